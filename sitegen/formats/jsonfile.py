@@ -1,0 +1,155 @@
+"""Strict JSON: repeated keys and NaN are errors, and every error has a line."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from sitegen.errors import InputError
+from sitegen.files import Document
+from sitegen.formats.places import Fault, Steps
+from sitegen.model import MAX_NESTING, MAX_TEXT, unix_newlines
+
+TOO_DEEP = f"this is nested past the limit of {MAX_NESTING} levels. Flatten it."
+_SPACE = re.compile(r"[\s,:]*")
+_CARRIAGE_RETURN = re.compile(r"\\(?:r|u000[dD])")
+
+
+def _text(document: Document) -> str:
+    return document.data.decode(json.detect_encoding(document.data), "surrogatepass")
+
+
+def parse_json(document: Document) -> Any:
+    """The document's value, with CRLF and CR in every text made LF."""
+    faults: dict[int, tuple[Any, Steps, str]] = {}
+
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        result = dict(pairs)
+        if len(result) < len(pairs):
+            seen: set[str] = set()
+            key = next(key for key, _ in pairs if key in seen or seen.add(key))  # type: ignore[func-returns-value]
+            faults[id(result)] = (result, (key,), f'the key "{key}" is repeated. Keep one, or merge them.')
+        return result
+
+    def constant(name: str) -> object:
+        marker = object()
+        faults[id(marker)] = (marker, (), f"{name} is not JSON. Write a number or null.")
+        return marker
+
+    try:
+        text = _text(document)
+        data = json.loads(text, object_pairs_hook=mapping, parse_constant=constant)
+        if faults:
+            steps, (_, more, problem) = next(
+                (s, faults[id(v)]) for s, v in _walk(data, ()) if id(v) in faults
+            )
+            raise Fault(steps + more, problem).located(document.name, data, partial(line_of, text))
+        return with_unix_newlines(data) if _CARRIAGE_RETURN.search(text) else data
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{document.name}, line {error.lineno}, column {error.colno}: {_mend(error)}"
+        ) from None
+    except UnicodeDecodeError as error:
+        line = document.data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{document.name}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError:
+        raise InputError(f"{document.name}: a number has too many digits. Put it in quotes.") from None
+    except RecursionError:
+        raise InputError(f"{document.name}: {TOO_DEEP}") from None
+
+
+def _mend(error: json.JSONDecodeError) -> str:
+    here = error.doc[error.pos : error.pos + 1]
+    if not error.doc.strip():
+        cause = "the file is empty"
+    elif not here:
+        cause = "the file ends too early. Close each bracket"
+    elif here in "]}," and error.doc[: error.pos + 1].rstrip("]} \t\r\n").endswith(","):
+        cause = "a comma has nothing after it. Remove the comma"
+    elif here in "/#":
+        cause = "comments are not allowed. Remove the comment"
+    elif here in "'“”‘’":
+        cause = 'text needs straight double quotes, as in "this"'
+    elif error.msg.startswith("Invalid control"):
+        cause = r"a text holds a raw line break or tab. Write \n or \t, or close its quote"
+    else:
+        cause = f"{error.msg.removesuffix(' at').lower()}. Correct it there"
+    return f"not valid JSON: {cause}."
+
+
+def _walk(value: Any, steps: Steps) -> Iterator[tuple[Steps, Any]]:
+    yield steps, value
+    if isinstance(value, dict | list):
+        for step, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _walk(child, (*steps, step))
+
+
+def with_unix_newlines(value: Any) -> Any:
+    if isinstance(value, str):
+        return unix_newlines(value)
+    if isinstance(value, dict):
+        return {unix_newlines(key): with_unix_newlines(child) for key, child in value.items()}
+    if isinstance(value, list):
+        return [with_unix_newlines(child) for child in value]
+    return value
+
+
+def check_limits(value: Any, steps: Steps) -> None:
+    """Hold free-form JSON, which no record type describes, to the limits."""
+    for inner, child in _walk(value, ()):
+        if len(inner) >= MAX_NESTING and isinstance(child, dict | list):
+            raise Fault(steps, TOO_DEEP)
+        if isinstance(child, str) and len(child) > MAX_TEXT:
+            raise Fault(
+                steps + inner, f"this is past the limit of {MAX_TEXT:,} characters a text. Shorten it."
+            )
+        if isinstance(child, float) and not math.isfinite(child):
+            raise Fault(steps + inner, "this number is too large. Put it in quotes.")
+
+
+def line_of(text: str, steps: Steps) -> int:
+    """The line of the value at `steps`, or of the nearest value that holds it."""
+    decoder = json.JSONDecoder()
+
+    def skip(position: int) -> int:
+        return _SPACE.match(text, position).end()  # type: ignore[union-attr]
+
+    start = skip(0)
+    for step in steps:
+        if text[start] not in "[{":
+            break
+        is_object, position, index, found = text[start] == "{", skip(start + 1), 0, None
+        while text[position] not in "]}":
+            key: object = index
+            if is_object:
+                key, position = decoder.raw_decode(text, position)
+                position = skip(position)
+            if key == step:
+                found = position  # the last of a repeated key is the one to point at
+                if not is_object:
+                    break
+            position, index = skip(decoder.raw_decode(text, position)[1]), index + 1
+        if found is None:
+            break
+        start = found
+    return text.count("\n", 0, start) + 1
+
+
+@contextmanager
+def faults_located(document: Document, data: Any) -> Iterator[None]:
+    """Report a Fault raised inside as an error at its line of this JSON document."""
+    try:
+        yield
+    except Fault as fault:
+        raise fault.located(document.name, data, partial(line_of, _text(document))) from None
+
+
+def dump_json(value: object) -> bytes:
+    """Stable, indented UTF-8. A lone surrogate is kept, as its JSON escape."""
+    text = json.dumps(msgspec.to_builtins(value), indent=2, ensure_ascii=False)
+    return (text + "\n").encode("utf-8", "backslashreplace")

@@ -1,0 +1,65 @@
+"""The one path by which commands change a project file."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TypeVar
+
+from sitegen.errors import InputError
+from sitegen.files import MAX_FILE_BYTES, Document, locked, read_document, replace_file
+from sitegen.formats.jsonfile import dump_json, parse_json
+from sitegen.formats.places import Fault
+from sitegen.formats.project import checked_project, read_project
+from sitegen.model import Project
+
+Report = TypeVar("Report")
+
+
+def load_project(path: Path) -> Project:
+    return read_project(read_document(path))
+
+
+def update_project(
+    path: Path,
+    change: Callable[[Project], tuple[Project, Report]],
+    *,
+    dry_run: bool = False,
+    start: Project | None = None,
+) -> Report:
+    """Lock, read, change and save, all or nothing, and return what `change` reports.
+
+    `start` stands in for a file that does not exist yet. A change that gives back the same object
+    writes nothing. A file that an editor changed meanwhile is left alone.
+    """
+    if start is None and not path.is_file():
+        raise InputError(f"{path}: no such project. Check the path, or start one with `sitegen init`.")
+    with nullcontext() if dry_run else locked(path):
+        before = _contents(path)
+        old = start if before is None and start else read_project(before or read_document(path))
+        new, report = change(old)
+        if new is old and before is not None:
+            return report
+        data = _loadable(path, new)
+        if not dry_run:
+            if _contents(path) != before:
+                raise InputError(f"{path}: changed on disk meanwhile, so nothing was saved. Run this again.")
+            replace_file(path, data)
+        return report
+
+
+def _contents(path: Path) -> Document | None:
+    return read_document(path) if path.exists() else None
+
+
+def _loadable(path: Path, project: Project) -> bytes:
+    """The bytes to save, once it is certain that they will open again."""
+    data = dump_json(project)
+    name = f"{path} was not changed"
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{name}: it would pass the limit of 1 GiB a file. Split the project.")
+    parsed = parse_json(Document(name, data))
+    try:
+        checked_project(parsed)
+    except Fault as fault:
+        raise fault.located(name, parsed) from None
+    return data

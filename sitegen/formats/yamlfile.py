@@ -1,0 +1,165 @@
+"""YAML as typed: every scalar stays text until its field says otherwise, and knows its line."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import yaml
+
+from sitegen.errors import InputError
+from sitegen.files import Document
+from sitegen.formats.jsonfile import TOO_DEEP
+from sitegen.formats.places import Fault, Steps, value_at
+from sitegen.model import MAX_NESTING, unix_newlines
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_MOST_ALIASED = 20_000_000  # characters that aliases may add
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+class Scalar(str):
+    """Text as typed. `plain` is true when it had no quotes."""
+
+    line: int
+    plain: bool
+
+
+class Mapping(dict[str, Any]):
+    line: int
+
+
+class Sequence(list[Any]):
+    line: int
+
+
+class _Builder:
+    """Builds from parser events, so that depth and alias growth are refused before they cost anything."""
+
+    def __init__(self, document: Document) -> None:
+        self._name = document.name
+        self._events = yaml.parse(document.text(), Loader=_Loader)
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._size = self._aliased = 0
+
+    def _error(self, event: Any, problem: str) -> InputError:
+        return InputError(f"{self._name}, line {event.start_mark.line + 1}: {problem}")
+
+    def root(self) -> Any:
+        root = None
+        for event in self._events:
+            if isinstance(event, yaml.NodeEvent):
+                if root is None or root == "":
+                    root = self._node(event, 0)
+                elif self._node(event, 0) != "":
+                    raise self._error(event, 'a second YAML document starts here. Remove the "---" line.')
+        return root
+
+    def _node(self, event: Any, depth: int) -> Any:
+        if depth > MAX_NESTING:
+            raise self._error(event, TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event)
+        size_before = self._size
+        node: Scalar | Mapping | Sequence
+        if isinstance(event, yaml.ScalarEvent):
+            node = Scalar(unix_newlines(event.value))
+            node.plain = not event.style and event.tag is None
+            self._size += len(node)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            node = Sequence(self._node(child, depth + 1) for child in self._children())
+        else:
+            node = self._mapping(depth)
+        node.line = event.start_mark.line + 1
+        self._size += 20
+        if event.anchor:
+            self._anchors[event.anchor] = (node, self._size - size_before)
+        return node
+
+    def _children(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._error(
+                event, f'"*{event.anchor}" refers to nothing before it. If it is text, quote it.'
+            )
+        node, size = self._anchors[event.anchor]
+        self._size += size
+        self._aliased += size
+        if self._aliased > _MOST_ALIASED:
+            raise self._error(event, "aliases expand past the limit of 20 MB. Use fewer of them.")
+        return node
+
+    def _mapping(self, depth: int) -> Mapping:
+        mapping, merged = Mapping(), Mapping()
+        for event in self._children():
+            key = self._node(event, depth + 1)
+            if not isinstance(key, Scalar):
+                raise self._error(
+                    event, 'a key must be text. Put quotes around a value that starts with "{".'
+                )
+            if key in mapping:
+                raise self._error(event, f'the key "{key}" is repeated. Keep one, or merge them.')
+            value = self._node(next(self._events), depth + 1)
+            if key == "<<" and key.plain:
+                for part in reversed(value) if isinstance(value, list) else [value]:
+                    if not isinstance(part, dict):
+                        raise self._error(event, '"<<" merges keys with values only.')
+                    merged.update(part)
+            else:
+                mapping[key] = value
+        mapping.update({key: value for key, value in merged.items() if key not in mapping})
+        return mapping
+
+
+def parse_yaml(document: Document) -> Any:
+    """A tree of Scalar, Mapping and Sequence, or None for an empty file."""
+    try:
+        return _Builder(document).root()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(
+            f"{document.name}, line {line}: not valid YAML: {error.problem}. "
+            'Indent with spaces, and put quotes around text that holds ": " or starts with a symbol.'
+        ) from None
+    except yaml.YAMLError:
+        raise InputError(
+            f"{document.name}: holds a control character, which YAML forbids. Remove it."
+        ) from None
+
+
+def as_text(node: Any) -> Any:
+    """Plain dicts, lists and strings."""
+    if isinstance(node, dict):
+        return {str(key): as_text(child) for key, child in node.items()}
+    return [as_text(child) for child in node] if isinstance(node, list) else str(node)
+
+
+def as_json(node: Any) -> Any:
+    """A JSON value. Only JSON's own spellings are numbers, booleans and null: `no` and `010` stay text."""
+    if isinstance(node, dict):
+        return {str(key): as_json(child) for key, child in node.items()}
+    if isinstance(node, list):
+        return [as_json(child) for child in node]
+    if node.plain and _NUMBER.fullmatch(node):
+        return json.loads(node)
+    return _WORDS.get(node.lower(), str(node)) if node.plain else str(node)
+
+
+def line_of(root: Any, steps: Steps) -> int:
+    nodes = (value_at(root, steps[:end]) for end in range(len(steps), -1, -1))
+    return next((node.line for node in nodes if hasattr(node, "line")), 1)
+
+
+@contextmanager
+def faults_located(document: Document, root: Any) -> Iterator[None]:
+    """Report a Fault raised inside as an error at its line of this YAML document."""
+    try:
+        yield
+    except Fault as fault:
+        raise fault.located(document.name, root, partial(line_of, root)) from None
