@@ -1,0 +1,1 @@
+"""Pure changes from one Project to the next."""

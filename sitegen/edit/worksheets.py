@@ -1,0 +1,65 @@
+"""Laying out a project's prompts as a worksheet."""
+
+from collections.abc import Sequence
+from secrets import token_hex
+
+from sitegen.errors import InputError, unknown
+from sitegen.formats.worksheet import WORKSHEET_FORMAT, WORKSHEET_VERSION, Row, Worksheet
+from sitegen.model import Case, Project, Variant, input_hash, is_current, render
+
+
+def make_worksheet(
+    project: Project, variant_ids: Sequence[str] = (), *, repeat: int = 1, missing: bool = False
+) -> Worksheet:
+    """`repeat` rows per case and variant; with `missing`, only those still needed to reach that many."""
+    variants = _sendable(project, variant_ids)
+    rows: list[Row] = []
+    for case in project.cases:
+        source, checks = input_hash(case), project.checks + case.checks
+        for variant in variants:
+            system, prompt = render(variant, case)
+            for _ in range(_still_needed(case, variant, repeat) if missing else repeat):
+                rows.append(
+                    Row(
+                        id=str(len(rows) + 1),
+                        case=case.name,
+                        variant=variant.id,
+                        input_hash=source,
+                        system=system,
+                        prompt=prompt,
+                        checks=checks,
+                    )
+                )
+    return Worksheet(
+        format=WORKSHEET_FORMAT,
+        version=WORKSHEET_VERSION,
+        id=token_hex(6),
+        project=project.name,
+        rows=tuple(rows),
+    )
+
+
+def _sendable(project: Project, variant_ids: Sequence[str]) -> list[Variant]:
+    by_id = {variant.id: variant for variant in project.variants}
+    for name in variant_ids:
+        if name not in by_id:
+            raise InputError(unknown("variant", name, by_id))
+    chosen = [variant for variant in project.variants if not variant_ids or variant.id in variant_ids]
+    sendable = [variant for variant in chosen if not variant.external]
+    if not sendable or (variant_ids and sendable != chosen):
+        name = next(variant.id for variant in chosen if variant.external)
+        raise InputError(
+            f'variant "{name}" was rendered by another tool, so sitegen cannot write its prompts. '
+            "Add a variant with `sitegen prompt`."
+        )
+    return sendable
+
+
+def _still_needed(case: Case, variant: Variant, repeat: int) -> int:
+    answered = [
+        not recording.error and is_current(recording, variant, case)
+        for recording in case.recordings
+        if recording.variant == variant.id
+    ]
+    # Only the latest counts in the case index, so a stale or failed one needs a successor.
+    return max(repeat - sum(answered), 0 if answered and answered[-1] else 1)

@@ -1,0 +1,164 @@
+"""Checking each case's recordings, which is the costly part of the evidence."""
+
+from collections.abc import Hashable, Sequence
+
+from msgspec import Struct
+
+from sitegen.checks import Checker, Outcome, Result
+from sitegen.checks.grades import grade_read_by
+from sitegen.evidence.repeats import RepeatGroup, repeat_groups
+from sitegen.evidence.reviews import ReviewStatus, is_current_review, review_status
+from sitegen.evidence.states import State, Trial, state_of
+from sitegen.model import Case, Check, Judge, Recording, Suite, Variant, is_current
+from sitegen.parallel import spread
+
+
+class Cell(Struct, frozen=True, gc=False):
+    """One case under one variant."""
+
+    state: State
+    trials: tuple[Trial, ...]
+    review: ReviewStatus
+
+    @property
+    def counted(self) -> Trial | None:
+        """The latest recording if it is current, and never an older one instead."""
+        return self.trials[-1] if self.trials and self.trials[-1].current else None
+
+    @property
+    def outcomes(self) -> tuple[Outcome, ...]:
+        return self.trials[-1].outcomes if self.trials and self.trials[-1].current else ()
+
+    @property
+    def groups(self) -> tuple[RepeatGroup, ...]:
+        return repeat_groups(self.trials)
+
+    @property
+    def mixed(self) -> bool:
+        return len(self.trials) > 1 and any(group.mixed for group in self.groups)
+
+    @property
+    def shaky(self) -> bool:
+        """Whether it was repeated, with a failure or an error among the repeats."""
+        states = [trial.state for trial in self.trials if trial.current]
+        return len(states) > 1 and (State.FAIL in states or State.ERROR in states)
+
+    @property
+    def cause(self) -> str:
+        """Why it does not pass, if there is more to say than its state."""
+        if self.state is State.ERROR:
+            return self.trials[-1].recording.error or ""
+        if self.state is State.FAIL or self.state is State.UNDECIDED:
+            wanted = Result(self.state)
+            return "; ".join(dict.fromkeys(each.reason for each in self.outcomes if each.result is wanted))
+        return ""
+
+
+class CaseEvidence(Struct, frozen=True, eq=False, gc=False):
+    """A case with a cell per variant. `checks` are the project's, then its own."""
+
+    name: str
+    input: str
+    vars: dict[str, str]
+    tags: tuple[str, ...]
+    checks: tuple[Check, ...]
+    cells: tuple[Cell, ...]
+
+
+class Standard(Struct, frozen=True):
+    """All that a case is held to, apart from its own checks."""
+
+    variants: tuple[Variant, ...]
+    checks: tuple[Check, ...]
+    criteria: tuple[str, ...]
+    judge: Judge | None
+
+    @classmethod
+    def of(cls, suite: Suite) -> "Standard":
+        return cls(suite.variants, suite.checks, suite.criteria, suite.judge)
+
+
+def same_case(first: Case, second: Case) -> bool:
+    """Stricter than `==`, which finds `true` equal to `1` and ignores the order of `vars`."""
+    if first != second or list(first.vars) != list(second.vars):
+        return False
+    pairs = zip(first.recordings, second.recordings, strict=True)
+    return all(repr(one.settings) == repr(other.settings) for one, other in pairs if one.settings)
+
+
+Checked = tuple[bool, tuple[Outcome, ...], tuple[Outcome, ...] | None]
+
+
+class CaseReader:
+    """Turns cases into evidence. Kept between builds, it checks only the cases that changed."""
+
+    def __init__(self) -> None:
+        self._earlier: dict[Hashable, tuple[Standard, dict[str, tuple[Case, CaseEvidence]]]] = {}
+        self._checker = Checker()
+
+    def start_build(self) -> None:
+        self._checker = Checker()
+
+    def read(self, role: Hashable, standard: Standard, cases: Sequence[Case]) -> list[CaseEvidence]:
+        """`role` tells this list of cases from others in the build, such as the baseline's."""
+        earlier_standard, earlier = self._earlier.get(role, (standard, {}))
+        known = {
+            case.name: entry
+            for case in (cases if earlier and earlier_standard == standard else ())
+            if (entry := earlier.get(case.name)) and same_case(entry[0], case)
+        }
+        fresh = [case for case in cases if case.name not in known]
+        variants = {variant.id: variant for variant in standard.variants}
+        results = spread(lambda case: self._check(case, standard, variants), fresh)
+        for case, checked in zip(fresh, results, strict=True):
+            known[case.name] = case, _case_evidence(case, standard, checked)
+        self._earlier[role] = standard, known
+        return [known[case.name][1] for case in cases]
+
+    def _check(self, case: Case, standard: Standard, variants: dict[str, Variant]) -> list[Checked]:
+        checks, run, judge = standard.checks + case.checks, self._checker.run, standard.judge
+        return [
+            (
+                is_current(recording, variants[recording.variant], case),
+                run(checks, recording, judge),
+                None if recording.checks in (None, checks) else run(recording.checks or (), recording, judge),
+            )
+            for recording in case.recordings
+        ]
+
+
+def _case_evidence(case: Case, standard: Standard, results: list[Checked]) -> CaseEvidence:
+    checks = standard.checks + case.checks
+    trials: dict[str, list[Trial]] = {variant.id: [] for variant in standard.variants}
+    for recording, (current, outcomes, saved) in zip(case.recordings, results, strict=True):
+        reviews = recording.reviews
+        trials[recording.variant].append(
+            Trial(
+                recording,
+                current,
+                state_of(recording, outcomes),
+                outcomes,
+                None if saved is None else state_of(recording, saved),
+                saved or (),
+                tuple([is_current_review(each, recording, standard.criteria, checks) for each in reviews]),
+                _other_grades(recording, checks, standard.judge) if recording.grades else (),
+            )
+        )
+    tags = tuple(dict.fromkeys(case.tags)) if len(case.tags) > 1 else case.tags
+    return CaseEvidence(case.name, case.input, case.vars, tags, checks, tuple(map(_cell, trials.values())))
+
+
+def _other_grades(recording: Recording, checks: tuple[Check, ...], judge: Judge | None) -> tuple[int, ...]:
+    read = {id(grade_read_by(check, recording, judge)) for check in checks}
+    grades = enumerate(recording.grades)
+    return tuple([at for at, grade in grades if id(grade) not in read and recording.is_subject_of(grade)])
+
+
+_MISSING = Cell(State.MISSING, (), review_status(None))
+
+
+def _cell(trials: list[Trial]) -> Cell:
+    if not trials:
+        return _MISSING
+    latest = trials[-1]
+    return Cell(latest.state if latest.current else State.STALE, tuple(trials), review_status(latest))

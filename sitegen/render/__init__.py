@@ -1,0 +1,1 @@
+"""From evidence to text: what is published, and each format."""

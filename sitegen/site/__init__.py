@@ -1,0 +1,1 @@
+"""The site on disk: building it, keeping its folder, watching and previewing."""
