@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from secrets import token_hex
 
-from sitegen.errors import InputError, unknown
+from sitegen.edit.lookup import find_variant
+from sitegen.errors import InputError
 from sitegen.formats.worksheet import WORKSHEET_FORMAT, WORKSHEET_VERSION, Row, Worksheet
 from sitegen.model import Case, Project, Variant, input_hash, is_current, render
 
@@ -40,11 +41,7 @@ def make_worksheet(
 
 
 def _sendable(project: Project, variant_ids: Sequence[str]) -> list[Variant]:
-    by_id = {variant.id: variant for variant in project.variants}
-    for name in variant_ids:
-        if name not in by_id:
-            raise InputError(unknown("variant", name, by_id))
-    chosen = [variant for variant in project.variants if not variant_ids or variant.id in variant_ids]
+    chosen = [find_variant(project, name) for name in dict.fromkeys(variant_ids)] or list(project.variants)
     sendable = [variant for variant in chosen if not variant.external]
     if not sendable or (variant_ids and sendable != chosen):
         name = next(variant.id for variant in chosen if variant.external)

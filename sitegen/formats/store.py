@@ -1,5 +1,6 @@
 """The one path by which commands change a project file."""
 
+import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -45,6 +46,20 @@ def update_project(
                 raise InputError(f"{path}: changed on disk meanwhile, so nothing was saved. Run this again.")
             replace_file(path, data)
         return report
+
+
+def require_unused(path: Path) -> None:
+    if os.path.lexists(path):
+        raise InputError(f"{path}: already exists, and is never replaced. Choose another name, or remove it.")
+
+
+def create_project(path: Path, project: Project, *, dry_run: bool = False) -> None:
+    def keep(_: Project) -> tuple[Project, None]:
+        require_unused(path)  # again, now that the lock is held
+        return project, None
+
+    require_unused(path)
+    update_project(path, keep, dry_run=dry_run, start=project)
 
 
 def _contents(path: Path) -> Document | None:

@@ -43,8 +43,13 @@ class Row(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     receipt: Receipt | None = None
 
     @property
+    def failure(self) -> str:
+        """The error, where a stray space in the blank does not count as one."""
+        return (self.error or "").strip()
+
+    @property
     def filled(self) -> bool:
-        return bool((self.output or "").strip() or self.error)
+        return bool((self.output or "").strip() or self.failure)
 
 
 class Worksheet(Record, frozen=True, kw_only=True):
