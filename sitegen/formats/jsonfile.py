@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -17,6 +18,7 @@ from sitegen.model import MAX_NESTING, MAX_TEXT, unix_newlines
 
 TOO_DEEP = f"this is nested past the limit of {MAX_NESTING} levels. Flatten it."
 _SPACE = re.compile(r"[\s,:]*")
+_VALUE_START = re.compile(r"[^ \t\r\n]")
 _CARRIAGE_RETURN = re.compile(r"\\(?:r|u000[dD])")
 
 
@@ -24,15 +26,21 @@ def _text(document: Document) -> str:
     return document.data.decode(json.detect_encoding(document.data), "surrogatepass")
 
 
-def parse_json(document: Document) -> Any:
-    """The document's value, with CRLF and CR in every text made LF."""
+class Lines(list[Any]):
+    """The values of a JSON Lines file."""
+
+
+def parse_json(document: Document, *, lines: bool = False, allow_nan: bool = False) -> Any:
+    """The document's value, with CRLF and CR in every text made LF.
+
+    With `lines`, a document of several values gives them as Lines.
+    """
     faults: dict[int, tuple[Any, Steps, str]] = {}
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         result = dict(pairs)
         if len(result) < len(pairs):
-            seen: set[str] = set()
-            key = next(key for key, _ in pairs if key in seen or seen.add(key))  # type: ignore[func-returns-value]
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
             faults[id(result)] = (result, (key,), f'the key "{key}" is repeated. Keep one, or merge them.')
         return result
 
@@ -43,12 +51,13 @@ def parse_json(document: Document) -> Any:
 
     try:
         text = _text(document)
-        data = json.loads(text, object_pairs_hook=mapping, parse_constant=constant)
+        decoder = json.JSONDecoder(object_pairs_hook=mapping, parse_constant=float if allow_nan else constant)
+        data = _values(decoder, text) if lines else decoder.decode(text)
         if faults:
             steps, (_, more, problem) = next(
                 (s, faults[id(v)]) for s, v in _walk(data, ()) if id(v) in faults
             )
-            raise Fault(steps + more, problem).located(document.name, data, partial(line_of, text))
+            raise Fault(steps + more, problem).located(document.name, data, _line_finder(text, data))
         return with_unix_newlines(data) if _CARRIAGE_RETURN.search(text) else data
     except json.JSONDecodeError as error:
         raise InputError(
@@ -63,6 +72,20 @@ def parse_json(document: Document) -> Any:
         raise InputError(f"{document.name}: {TOO_DEEP}") from None
 
 
+def _values(decoder: json.JSONDecoder, text: str) -> Any:
+    values, position = Lines(), 0
+    while start := _VALUE_START.search(text, position):
+        value, position = decoder.raw_decode(text, start.start())
+        values.append(value)
+    if not values:
+        raise json.JSONDecodeError("Expecting value", text, 0)
+    return values if len(values) > 1 else values[0]
+
+
+def _line_finder(text: str, data: Any) -> Callable[[Steps], int]:
+    return partial(line_of, f"[{text}]" if isinstance(data, Lines) else text)
+
+
 def _mend(error: json.JSONDecodeError) -> str:
     here = error.doc[error.pos : error.pos + 1]
     if not error.doc.strip():
@@ -71,6 +94,8 @@ def _mend(error: json.JSONDecodeError) -> str:
         cause = "the file ends too early. Close each bracket"
     elif here in "]}," and error.doc[: error.pos + 1].rstrip("]} \t\r\n").endswith(","):
         cause = "a comma has nothing after it. Remove the comma"
+    elif error.msg == "Extra data":
+        cause = "more follows the end of the JSON. Remove it"
     elif here in "/#":
         cause = "comments are not allowed. Remove the comment"
     elif here in "'“”‘’":
@@ -95,7 +120,7 @@ def with_unix_newlines(value: Any) -> Any:
     if isinstance(value, dict):
         return {unix_newlines(key): with_unix_newlines(child) for key, child in value.items()}
     if isinstance(value, list):
-        return [with_unix_newlines(child) for child in value]
+        return type(value)(map(with_unix_newlines, value))
     return value
 
 
@@ -146,7 +171,7 @@ def faults_located(document: Document, data: Any) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise fault.located(document.name, data, partial(line_of, _text(document))) from None
+        raise fault.located(document.name, data, _line_finder(_text(document), data)) from None
 
 
 def dump_json(value: object) -> bytes:

@@ -12,6 +12,7 @@ from sitegen.errors import InputError, unknown
 Steps = tuple[str | int, ...]
 Shape = TypeVar("Shape")
 
+_PLACE = re.compile(r" - at (`key` in )?`\$([^`]*)`\Z")
 _KINDS = {
     "str": "text in quotes",
     "int": "a whole number",
@@ -65,18 +66,22 @@ def convert(data: Any, shape: type[Shape], *, strict: bool = True) -> Shape:
     except UnicodeEncodeError:
         raise Fault((), "a key or a fixed word holds a broken Unicode character. Retype it.") from None
     except msgspec.ValidationError as error:
-        message, _, where = str(error).partition(" - at `")
-        found = re.findall(r"\.([^.\[`]+)|\[(\d+|\.\.\.)\]", where)
-        steps: Steps = tuple(key or (int(index) if index.isdigit() else index) for key, index in found)
-        raise _fault(message, steps, data, shape) from None
+        raise _fault(str(error), data, shape, strict) from None
 
 
-def _fault(message: str, steps: Steps, data: Any, shape: type) -> Fault:
+def _fault(report: str, data: Any, shape: type, strict: bool) -> Fault:
+    place = _PLACE.search(report)
+    message = report[: place.start()] if place else report
+    found = re.findall(r"\.([^.\[]+)|\[(\d+|\.\.\.)\]", place[2] if place else "")
+    steps: Steps = ()
+    for name, index in found:
+        if index == "...":
+            steps += (_refused_key(message, steps, data, shape, strict),)
+        else:
+            steps += (name or int(index),)
+    if place and place[1]:
+        return Fault(steps, "a key here is empty, too long or not text. Correct it.")
     kind = _type_at(shape, steps)
-    if "..." in steps:  # msgspec does not say which key of a mapping is meant
-        before, after = steps[: steps.index("...")], steps[steps.index("...") + 1 :]
-        mapping = value_at(data, before)
-        steps = before + next(((key, *after) for key in mapping if _refuses(shape, before, mapping[key])), ())
     value = value_at(data, steps)
     if match := re.fullmatch(r"Object contains unknown field `(.*)`", message, re.DOTALL):
         keys = [field.encode_name for field in kind.fields]
@@ -84,7 +89,7 @@ def _fault(message: str, steps: Steps, data: Any, shape: type) -> Fault:
     if match := re.fullmatch(r"Object missing required field `(.*)`", message):
         return Fault(steps, f'"{match[1]}" is missing. Add it.')
     if match := re.fullmatch(r"Expected `\w+` of length <= (\d+)", message):
-        unit = "characters a text" if isinstance(value, str) else steps[-1]
+        unit = "characters a text" if isinstance(value, str) or not steps else steps[-1]
         return Fault(steps, f"this is past the limit of {int(match[1]):,} {unit}. Split or shorten it.")
     if message.endswith("of length >= 1"):
         return Fault(steps, "this is empty. Fill it in.")
@@ -102,30 +107,33 @@ def _in_words(match: re.Match[str]) -> str:
     return " or ".join(_KINDS.get(kind, kind) for kind in match[1].split(" | "))
 
 
-def _refuses(shape: Any, steps: Steps, value: Any) -> bool:
-    from msgspec.inspect import StrType
-
-    kind = _type_at(shape, (*steps, "..."))
-    if isinstance(kind, StrType) and not hasattr(value, "line"):
-        return not isinstance(value, str) or len(value) > (kind.max_length or len(value))
-    try:
-        msgspec.convert(value, getattr(kind, "cls", str), strict=False)
-    except msgspec.ValidationError:
-        return True
-    return False
+def _refused_key(message: str, steps: Steps, data: Any, shape: type, strict: bool) -> str:
+    """msgspec does not say which key of a mapping it refused, so each is converted alone."""
+    for key, value in value_at(data, steps).items():
+        alone: Any = {key: value}
+        for step in reversed(steps):
+            alone = [alone] if isinstance(step, int) else {step: alone}
+        try:
+            msgspec.convert(alone, shape, strict=strict)
+        except msgspec.ValidationError as error:
+            if str(error).startswith(message) and "[...]" in str(error):
+                break
+    return str(key)
 
 
 def _type_at(shape: type, steps: Steps) -> Any:
     from msgspec import inspect
 
-    def definite(kind: Any) -> Any:
-        options = getattr(kind, "types", [kind])
-        return next((option for option in options if hasattr(option, "cls")), options[0])
+    def options(kind: Any) -> Any:
+        kind = kind.type if isinstance(kind, inspect.Metadata) else kind
+        return getattr(kind, "types", [kind])
 
-    kind = definite(inspect.type_info(shape))
-    for step in steps:
+    def inside(kind: Any, step: str | int) -> Any:
         if isinstance(kind, inspect.StructType):
-            kind = definite(next(field.type for field in kind.fields if field.encode_name == step))
-        else:
-            kind = definite(getattr(kind, "item_type", None) or getattr(kind, "value_type", kind))
-    return kind
+            return next((field.type for field in kind.fields if field.encode_name == step), None)
+        return getattr(kind, "item_type" if isinstance(step, int) else "value_type", None)
+
+    kind = inspect.type_info(shape)
+    for step in steps:
+        kind = next(inner for option in options(kind) if (inner := inside(option, step)))
+    return next((option for option in options(kind) if hasattr(option, "cls")), options(kind)[0])

@@ -1,17 +1,30 @@
 """Finding the files that a SOURCE means, and reading each by its content."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sitegen.errors import InputError
+from sitegen.errors import InputError, choices
 from sitegen.files import Document, read_document
 from sitegen.formats.jsonfile import parse_json
+from sitegen.formats.places import value_at
 from sitegen.formats.project import project_from
 from sitegen.formats.worksheet import is_worksheet
 from sitegen.model import Project
 
-SOURCE_ENDINGS = (".json",)
+if TYPE_CHECKING:
+    from sitegen.formats.inspect_ai.log import Log
+
+SOURCE_ENDINGS = (".json", ".jsonl", ".eval")
+TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
+YAML_ENDINGS = (".yaml", ".yml")
+_NOT_A_SOURCE = (
+    "this is not a sitegen project, a promptfoo JSON export or an Inspect log. If it holds cases or "
+    "responses, add them to a project with `sitegen import FILE --into PROJECT`. Otherwise leave it out."
+)
+_OWN_FORMAT = re.compile(rb'"format"\s*:\s*"sitegen-')
+_INSPECT_LISTINGS = ("logs.json", "listing.json", "eval-set.json")
 
 
 class SourceFile(NamedTuple):
@@ -45,16 +58,81 @@ def find_files(sources: Sequence[Path], baselines: Sequence[Path] = ()) -> list[
 
 
 def read_sources(files: Sequence[SourceFile], pass_score: float = 1.0) -> list[Source]:
-    sources = []
-    for path, from_folder in files:
-        document = read_document(path)
-        data = parse_json(document)
-        if not (from_folder and is_worksheet(data)):
-            sources.append(Source(path.stem, project_from(document, data), (path,)))
-    return sources
+    """A source for each file, except that the Inspect logs of one task make one source together."""
+    documents = ((read_document(path), from_folder) for path, from_folder in files)
+    sources: dict[str, Source] = {}
+    for stem, project, names in _projects(documents, pass_score):
+        source = Source(stem, project, tuple(map(Path, names)))
+        # Each stem is a folder of the site, and some disks ignore letter case.
+        other = sources.setdefault(stem.casefold(), source)
+        if other is not source:
+            raise InputError(
+                f'{other.paths[0]} and {source.paths[0]} would both be published as "{stem}". '
+                "Rename one, or leave one out."
+            )
+    return list(sources.values())
 
 
 def read_one(documents: Sequence[Document], pass_score: float = 1.0) -> Project:
     """The one project that these files make, such as a baseline."""
-    [document] = documents
-    return project_from(document, parse_json(document))
+    projects = _projects(((document, False) for document in documents), pass_score)
+    if len(projects) != 1:
+        raise InputError(
+            f"{choices(document.name for document in documents)}: these make {len(projects)} projects. "
+            "Give one file, or the Inspect logs of one task."
+        )
+    return projects[0][1]
+
+
+def _projects(
+    documents: Iterable[tuple[Document, bool]], pass_score: float
+) -> list[tuple[str, Project, list[str]]]:
+    """Each project with its stem and the names of its files."""
+    found = [(each.name, read) for each, from_folder in documents if (read := _read(each, from_folder))]
+    if all(isinstance(each, Project) for _, each in found):
+        return [(PurePath(name).stem, each, [name]) for name, each in found if isinstance(each, Project)]
+
+    from sitegen.formats.results import join
+
+    projects = []
+    for project, positions, task in join(found, pass_score):
+        names = [found[at][0] for at in positions]
+        stem = re.sub(r"[^\w-]+", "-", task)[:100] if task else PurePath(names[0]).stem
+        projects.append((stem, project, names))
+    return projects
+
+
+def _read(document: Document, from_folder: bool) -> "Project | Log | None":
+    """None for a file that is passed over."""
+    data = parse_json(document, lines=True) if _OWN_FORMAT.search(document.data) else None
+    if not _claims_to_be_ours(data):
+        if PurePath(document.name).suffix.lower() in TABLE_ENDINGS + YAML_ENDINGS:
+            raise InputError(f"{document.name}: {_NOT_A_SOURCE}")
+
+        from sitegen.formats.results import Other, read_results
+
+        results = read_results(document)
+        if not isinstance(results, Other):
+            return results
+        data = results.data
+    is_batch = any(
+        value_at(data, steps) for steps in (("custom_id",), (0, "custom_id"), ("requests", 0, "custom_id"))
+    )
+    if is_worksheet(data) or is_batch:
+        if from_folder:
+            return None
+        raise InputError(
+            f"{document.name}: this is a {'batch file' if is_batch else 'worksheet'}, not a project. "
+            "Add its responses to their project with `sitegen record`."
+        )
+    if _claims_to_be_ours(data):
+        return project_from(document, data)
+    if from_folder and PurePath(document.name).name in _INSPECT_LISTINGS:
+        return None
+    raise InputError(f"{document.name}: {_NOT_A_SOURCE}")
+
+
+def _claims_to_be_ours(data: Any) -> bool:
+    if not isinstance(data, dict):
+        return False
+    return str(data.get("format")).startswith("sitegen-") or {"variants", "cases"} <= data.keys()

@@ -18,6 +18,7 @@ from sitegen.model import MAX_NESTING, unix_newlines
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _MOST_ALIASED = 20_000_000  # characters that aliases may add
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?")
+_CUT_SHORT = re.compile(r"[ \t]+(#[^\s#]+)")  # as in: Order #12 is late
 _WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -41,9 +42,16 @@ class _Builder:
 
     def __init__(self, document: Document) -> None:
         self._name = document.name
-        self._events = yaml.parse(document.text(), Loader=_Loader)
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._size = self._aliased = 0
+        self._text = text = document.text()
+        if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
+            line = text.count("\n", 0, control.start()) + 1
+            raise InputError(
+                f"{document.name}, line {line}: YAML forbids the character U+{ord(control[0]):04X}. "
+                "Remove it, and save the file as UTF-8."
+            )
+        self._events = yaml.parse(text, Loader=_Loader)
+        self._anchors: dict[str, tuple[Any, int, int]] = {}  # the node, its size and its height
+        self._size = self._aliased = self._deepest = 0
 
     def _error(self, event: Any, problem: str) -> InputError:
         return InputError(f"{self._name}, line {event.start_mark.line + 1}: {problem}")
@@ -56,19 +64,18 @@ class _Builder:
                     root = self._node(event, 0)
                 elif self._node(event, 0) != "":
                     raise self._error(event, 'a second YAML document starts here. Remove the "---" line.')
-        return root
+        return None if root == "" else root
 
     def _node(self, event: Any, depth: int) -> Any:
-        if depth > MAX_NESTING:
-            raise self._error(event, TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event)
-        size_before = self._size
+            return self._alias(event, depth)
+        if event.tag and not event.tag.startswith("tag:yaml.org,"):
+            raise self._error(event, f'YAML would drop "{event.tag}" as a tag. Put the value in quotes.')
+        size_before, deepest_before, self._deepest = self._size, self._deepest, 0
+        self._reach(event, depth)
         node: Scalar | Mapping | Sequence
         if isinstance(event, yaml.ScalarEvent):
-            node = Scalar(unix_newlines(event.value))
-            node.plain = not event.style and event.tag is None
-            self._size += len(node)
+            node = self._scalar(event)
         elif isinstance(event, yaml.SequenceStartEvent):
             node = Sequence(self._node(child, depth + 1) for child in self._children())
         else:
@@ -76,19 +83,38 @@ class _Builder:
         node.line = event.start_mark.line + 1
         self._size += 20
         if event.anchor:
-            self._anchors[event.anchor] = (node, self._size - size_before)
+            self._anchors[event.anchor] = (node, self._size - size_before, self._deepest - depth)
+        self._deepest = max(self._deepest, deepest_before)
+        return node
+
+    def _reach(self, event: Any, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise self._error(event, TOO_DEEP)
+        self._deepest = max(self._deepest, depth)
+
+    def _scalar(self, event: Any) -> Scalar:
+        if not event.style and (cut := _CUT_SHORT.match(self._text, event.end_mark.index)):
+            raise self._error(
+                event,
+                f'YAML would drop "{cut[1]}" and the rest of the line as a comment. '
+                'Put the value in quotes, or a space after "#".',
+            )
+        node = Scalar(unix_newlines(event.value))
+        node.plain = not event.style and event.tag is None
+        self._size += len(node)
         return node
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
 
-    def _alias(self, event: Any) -> Any:
+    def _alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self._anchors:
             raise self._error(
                 event, f'"*{event.anchor}" refers to nothing before it. If it is text, quote it.'
             )
-        node, size = self._anchors[event.anchor]
+        node, size, height = self._anchors[event.anchor]
+        self._reach(event, depth + height)
         self._size += size
         self._aliased += size
         if self._aliased > _MOST_ALIASED:
@@ -126,10 +152,6 @@ def parse_yaml(document: Document) -> Any:
         raise InputError(
             f"{document.name}, line {line}: not valid YAML: {error.problem}. "
             'Indent with spaces, and put quotes around text that holds ": " or starts with a symbol.'
-        ) from None
-    except yaml.YAMLError:
-        raise InputError(
-            f"{document.name}: holds a control character, which YAML forbids. Remove it."
         ) from None
 
 

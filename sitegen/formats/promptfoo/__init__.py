@@ -1,0 +1,1 @@
+"""Reading what promptfoo writes: its results, and its lists of tests. Nothing in them is executed."""
