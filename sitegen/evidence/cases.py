@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from msgspec import Struct
 
-from sitegen.checks import Checker, Outcome, Result
+from sitegen.checks import Checker, Outcome
 from sitegen.checks.grades import grade_read_by
 from sitegen.evidence.repeats import RepeatGroup, repeat_groups
 from sitegen.evidence.reviews import ReviewStatus, is_current_review, review_status
@@ -43,16 +43,6 @@ class Cell(Struct, frozen=True, gc=False):
         states = [trial.state for trial in self.trials if trial.current]
         return len(states) > 1 and (State.FAIL in states or State.ERROR in states)
 
-    @property
-    def cause(self) -> str:
-        """Why it does not pass, if there is more to say than its state."""
-        if self.state is State.ERROR:
-            return self.trials[-1].recording.error or ""
-        if self.state is State.FAIL or self.state is State.UNDECIDED:
-            wanted = Result(self.state)
-            return "; ".join(dict.fromkeys(each.reason for each in self.outcomes if each.result is wanted))
-        return ""
-
 
 class CaseEvidence(Struct, frozen=True, eq=False, gc=False):
     """A case with a cell per variant. `checks` are the project's, then its own."""
@@ -63,6 +53,7 @@ class CaseEvidence(Struct, frozen=True, eq=False, gc=False):
     tags: tuple[str, ...]
     checks: tuple[Check, ...]
     cells: tuple[Cell, ...]
+    withheld: bool = False
 
 
 class Standard(Struct, frozen=True):

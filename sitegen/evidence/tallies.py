@@ -34,6 +34,7 @@ class VariantTally(Struct, frozen=True):
     mixed: Positions
     shaky: Positions
     cut_off: Positions
+    stale_recordings: list[tuple[int, int]]  # a case, and how many it has
     setups: list[Setup]
     powers: list[tuple[Setup, list[PassPower]]]
     usage: UsageTotals
@@ -83,6 +84,12 @@ def tally_variant(
         mixed=[at for at in repeated if cells[at].mixed],
         shaky=[at for at in repeated if cells[at].shaky],
         cut_off=[at for at, recording in counted if recording.usage and recording.usage.cut_off],
+        stale_recordings=[
+            (at, count)
+            for at, cell in enumerate(cells)
+            if (len(cell.trials) > 1 or cell.state is State.STALE)
+            and (count := sum(not trial.current for trial in cell.trials))
+        ],
         setups=sorted({setup_of(recording) for _, recording in counted}),
         powers=_pass_powers(cases, column) if repeated else [],
         usage=total_usage(cells, prices),

@@ -1,7 +1,7 @@
 """Making text fit to show: credentials are masked, and invisible characters are marked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 
 from sitegen.checks.patterns import BadPatternError, compile_pattern, time_allowed
@@ -30,9 +30,10 @@ _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 # Every credential above holds a run of 20 of these bytes, or the words PRIVATE KEY.
 _RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.~+/"
-_ODD_BYTES = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
-_CLASSES = bytes(ord("x") if b in _RUN_BYTES else 0 if b in _ODD_BYTES else ord(" ") for b in range(256))
+_CLASSES = bytes(ord("x") if b in _RUN_BYTES else ord(" ") for b in range(256))
 _RUN = b"x" * 20
+_ESCAPED_CONTROL = re.compile(rb"\\[bfru]")
+_SHORTEST_VALUE = 4
 
 
 @cache
@@ -45,34 +46,35 @@ def _invisible() -> re.Pattern[str]:
     return re.compile(_INVISIBLE)
 
 
-def _may_hold_credential(text: str, classes: bytes) -> bool:
-    return _RUN in classes or "PRIVATE KEY" in text
+def _may_hold_credential(data: bytes) -> bool:
+    return _RUN in data.translate(_CLASSES) or b"PRIVATE KEY" in data
 
 
 class Masker:
-    """Masks the built-in credential shapes and the user's own patterns."""
+    """Masks the built-in credential shapes, the user's patterns, and some exact `values`."""
 
-    def __init__(self, patterns: Sequence[str] = ()) -> None:
+    def __init__(self, patterns: Sequence[str] = (), values: Collection[str] = ()) -> None:
+        longest_first = sorted(values, key=lambda value: (-len(value), value))
+        sources = [*patterns, "|".join(map(re.escape, longest_first))] if values else patterns
         try:
-            self._patterns = [compile_pattern(source) for source in patterns]
+            self._patterns = [compile_pattern(source) for source in sources]
         except BadPatternError as error:
             raise InputError(f"--mask: {error}") from None
+        # Values that matched only in their context, such as after "Bearer ". They may recur without it.
+        self.values_in_context: set[str] = set()
 
-    @property
-    def has_patterns(self) -> bool:
-        return bool(self._patterns)
-
-    def may_change(self, text: str) -> bool:
-        """A quick test on many texts joined by line feeds. False means that `clean` changes none."""
-        classes = text.encode("utf-8", "surrogatepass").translate(_CLASSES)
-        if self._patterns or 0 in classes or (not text.isascii() and _invisible().search(text)):
+    def may_change(self, encoded: bytes) -> bool:
+        """A quick test on JSON. False means that `clean` changes no text in it."""
+        if self._patterns or _may_hold_credential(encoded) or b"\x7f" in encoded:
             return True
-        return _may_hold_credential(text, classes) and _credentials().search(text) is not None
+        if b"\\" in encoded and _ESCAPED_CONTROL.search(encoded):
+            return True
+        return not encoded.isascii() and _invisible().search(encoded.decode()) is not None
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        """What to mask. Every pattern sees the original, so one cannot break up another's match."""
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        """Every pattern sees the original, so that one cannot break up another's match."""
         spans = []
-        if _may_hold_credential(text, text.encode("utf-8", "surrogatepass").translate(_CLASSES)):
+        if len(text) >= len(_RUN) and _may_hold_credential(text.encode("utf-8", "surrogatepass")):
             spans = [match.span() for match in _credentials().finditer(text)]
         for pattern in self._patterns:
             try:
@@ -80,18 +82,22 @@ class Masker:
                 spans += [match.span() for match in matches if match[0]]
             except TimeoutError:
                 raise InputError(
-                    "a mask pattern took too long to search, so nothing was published. Simplify it."
+                    "a mask took too long to search, so nothing was written. Simplify it."
                 ) from None
-        return sorted(spans)
+        return spans
 
     def clean(self, text: str) -> str:
-        if spans := self.spans(text):
+        if spans := self._spans(text):
             parts, done = [], 0
-            for start, end in spans:
+            for start, end in sorted(spans):
                 if start >= done:
                     parts += [text[done:start], MASK]
                 done = max(done, end)
+                if end - start >= _SHORTEST_VALUE and (0, end - start) not in self._spans(text[start:end]):
+                    self.values_in_context.add(text[start:end])
             text = "".join(parts) + text[done:]
-        return (
-            text if text.isprintable() else _invisible().sub(lambda match: f"⟦U+{ord(match[0]):04X}⟧", text)
-        )
+        return text if text.isprintable() else _invisible().sub(_marker, text)
+
+
+def _marker(match: re.Match[str]) -> str:
+    return f"⟦U+{ord(match[0]):04X}⟧"

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sitegen.cli.publishing import content_options, site_option, skip_garbage_collection, source_options
+from sitegen.cli.terminal import say
+from sitegen.errors import plural
+
+if TYPE_CHECKING:
+    from sitegen.site.output import Written
+
+
+@click.command("build")
+@site_option
+@source_options
+@content_options
+def command(output: Path, max_size: int | None, **options: Any) -> None:
+    """Write the site.
+
+    A SOURCE is a project file, a folder of them (projects, by default), or a result file of promptfoo or
+    Inspect.
+    """
+    skip_garbage_collection()
+    from sitegen.site.build import Site
+    from sitegen.site.reading import Options, Reading
+
+    written = Site(output, max_size).build(Reading(Options(**options)).read())
+    say(f"Built {output / 'index.html'}: {describe(written)}.")
+
+
+def describe(written: "Written") -> str:
+    removed = f", {written.removed:,} removed" if written.removed else ""
+    return f"{plural(written.total, 'file')}, {written.written:,} written{removed}"

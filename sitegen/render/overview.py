@@ -1,0 +1,249 @@
+"""The overview: the decision, what each change helped and hurt, and then the causes."""
+
+from sitegen.errors import plural
+from sitegen.evidence.compare import Change
+from sitegen.evidence.decisions import DecisionEvidence
+from sitegen.evidence.evaluate import Evidence
+from sitegen.evidence.reviews import ReviewStatus
+from sitegen.evidence.states import State
+from sitegen.evidence.tallies import Positions
+from sitegen.model import DEMO_MODEL, HOLD
+from sitegen.render.headlines import ComparisonLinks
+from sitegen.render.numbers import excerpt
+from sitegen.render.parts import (
+    BADGES,
+    Block,
+    Line,
+    Link,
+    Part,
+    Phrase,
+    Prose,
+    Quiet,
+    Section,
+    Strong,
+    Table,
+    joined,
+)
+from sitegen.render.repeatability import mixed_table
+from sitegen.render.rows import layout_of, short_table
+from sitegen.render.selections import Focus, chapter_link
+from sitegen.render.tables import Tables
+from sitegen.render.texts import prompt_diffs
+from sitegen.render.wording import LONGEST_LABEL, before_name, variant_name
+
+_ROWS = 8
+_DETAILED_COMPARISONS = 3
+_LONGEST_PROMPT = 6_000
+
+
+def subtitle(evidence: Evidence) -> str:
+    models = sorted({setup.model for tally in evidence.variants for setup in tally.setups if setup.model})
+    named = [excerpt(model, 60) for model in models] if len(models) <= 2 else [plural(len(models), "model")]
+    return " · ".join(
+        [plural(len(evidence.cases), "case"), plural(len(evidence.variants), "variant"), *named]
+    )
+
+
+def prose(text: str, longest: int | None, label: str = "") -> Prose:
+    cut = longest is not None and len(text) > longest
+    return Prose(f"{text[:longest]}… (the rest is left out)" if cut else text, label)
+
+
+def decision_line(weighed: DecisionEvidence) -> list[Part]:
+    decision = weighed.decision
+    choice = "hold" if decision.choice == HOLD else f"use {excerpt(decision.choice, LONGEST_LABEL)}"
+    phrase: list[Part] = [Strong(f"Decided: {choice}."), " "]
+    if weighed.matches:
+        phrase += ["It ", BADGES["matches"], " today's evidence."]
+    else:
+        why = "the evidence has changed since." if weighed.past else "it has no snapshot of the evidence."
+        phrase += ["It is ", BADGES["historical"], f": {why}"]
+    byline = excerpt(", ".join(filter(None, (decision.by, decision.decided_at))), 200)
+    return [*phrase, " ", Quiet(f"({byline})")] if byline else phrase
+
+
+def decision_texts(weighed: DecisionEvidence, longest: int | None) -> list[Block]:
+    decision = weighed.decision
+    texts = {"Use": decision.use, "Why": decision.why, "Unproven": decision.unproven}
+    return [prose(text, longest, label) for label, text in texts.items() if text]
+
+
+def decision_section(tables: Tables, longest: int | None) -> Section:
+    if decisions := tables.evidence.decisions:
+        newest = decisions[-1]
+        line = decision_line(newest)
+        if newest.past:
+            line += [" ", chapter_link("What changed", f"decision-{len(decisions)}")]
+        blocks = [Line(line), *decision_texts(newest, min(longest or 1_000, 1_000))]
+        return Section("", blocks, "callout decided" if newest.matches else "callout historical")
+    reviews = "" if tables.reviewed else " No response has a current review."
+    return Section("", [Line([Strong("No decision yet."), reviews])], "callout")
+
+
+def baseline_lines(tables: Tables) -> list[Line]:
+    evidence, lines = tables.evidence, []
+    if evidence.new_since:
+        lines.append(
+            Line([f"This project is new since {evidence.new_since}, so it has no baseline."], "note")
+        )
+    if baseline := evidence.baseline:
+        moved: list[Phrase] = []
+        if baseline.added:
+            moved.append([tables.picks.count("added", "Added since the baseline", baseline.added), " added"])
+        for word, departed in (("changed", baseline.changed), ("removed", baseline.removed)):
+            if departed:
+                moved.append([chapter_link(f"{len(departed):,}", f"baseline-{word}"), f" {word}"])
+        cases: Phrase = [" Cases with no partner in it: ", *joined(moved), "."] if moved else []
+        lines.append(Line([f"The baseline is {excerpt(baseline.label, 200)}.", *cases], "note"))
+    return lines
+
+
+def lead_section(tables: Tables) -> Section:
+    evidence, lines = tables.evidence, []
+    if any(setup.model == DEMO_MODEL for tally in evidence.variants for setup in tally.setups):
+        lines.append(Line(["These responses come from the demo stand-in. It is not a model."], "warning"))
+    if not evidence.cases:
+        lines.append(Line(["This project has no cases yet."], "lead"))
+    elif not any(cell.trials for case in evidence.cases for cell in case.cells):
+        lines.append(Line(["No response is recorded yet."], "lead"))
+    elif tables.comparisons:
+        lines += [line for links in tables.comparisons for line in links.lines()]
+    else:
+        only = tables.variants[0]
+        lines.append(Line([Strong(only.name), " passes ", *only.headline()], "lead"))
+    return Section("", [*lines, *baseline_lines(tables)], "leads")
+
+
+def case_section(
+    tables: Tables, title: str, positions: Positions, focus: Focus, all_of: Link, rows: int
+) -> Section:
+    entries = [tables.publication.entries[at] for at in positions[:rows]]
+    table = short_table(entries, layout_of(tables.evidence, focus))
+    more = Link(f"All {len(positions):,}", all_of.target) if len(positions) > rows else None
+    return Section(title, [table], more=more, left_out=len(positions) - len(entries))
+
+
+def _varied(links: ComparisonLinks) -> Positions:
+    """The hurt cases, taking from each cause in turn so that the first few show them all."""
+    ranked = sorted((rank, at) for _, cases in links.comparison.causes for rank, at in enumerate(cases))
+    return list(dict.fromkeys([*(at for _, at in ranked), *links.comparison.whole.hurt]))
+
+
+def trouble_sections(tables: Tables, rows: int) -> list[Section]:
+    """The hurt cases. Where no comparison speaks for a variant, its failures and errors."""
+    sections = []
+    for links in tables.comparisons:
+        if links.comparison.whole.hurt:
+            title = f"Hurt by {variant_name(links.comparison.after.variant)}"
+            title += f", against {before_name(links.comparison)}" if tables.evidence.baseline else ""
+            sections.append(
+                case_section(tables, title, _varied(links), links.focus, links.change(Change.HURT), rows)
+            )
+    any_hurt = bool(sections)
+    for column, variant in enumerate(tables.variants):
+        is_candidate = column != tables.evidence.reference or len(tables.variants) == 1
+        for state, title in ((State.FAIL, "Failing in"), (State.ERROR, "Errors in")):
+            positions = variant.tally.states[state]
+            if positions and (state is State.ERROR or (is_candidate and not any_hurt)):
+                link = variant.state(state)
+                sections.append(
+                    case_section(tables, f"{title} {variant.name}", positions, Focus(column), link, rows)
+                )
+    return sections
+
+
+def _first_rows(title: str, table: Table, style: str, count: int, chapter: str) -> Section:
+    more = chapter_link(f"All {count:,}", chapter) if count > _ROWS else None
+    return Section(title, [table], style, more, max(0, count - _ROWS))
+
+
+def cause_sections(tables: Tables) -> list[Section]:
+    evidence, sections = tables.evidence, []
+    tags = len(evidence.tags)
+    moved = [
+        each for each in tables.comparisons if each.comparison.whole.hurt or each.comparison.whole.helped
+    ]
+    for links in moved[:_DETAILED_COMPARISONS] if tags else ():
+        table = tables.tag_table(links, tables.moved_tags(links.comparison)[:_ROWS])
+        sections.append(_first_rows(f"By tag: {links.name}", table, "half", tags, "tags"))
+    narrow = "half" if len(tables.variants) <= 3 else ""
+    if tags and not moved and any(tally.checked for tally in evidence.variants):
+        table = tables.tag_pass_table(range(tags)[:_ROWS])
+        sections.append(_first_rows("Passes by tag", table, narrow, tags, "tags"))
+    if failing := tables.failing_checks():
+        table = tables.check_table(failing[:_ROWS])
+        sections.append(_first_rows("Failures by check", table, narrow, len(failing), "checks"))
+    return sections
+
+
+def judgment_sections(tables: Tables) -> list[Section]:
+    evidence, sections = tables.evidence, []
+    if evidence.criteria and tables.reviewed:
+        table = tables.criteria_table(range(len(evidence.criteria))[:_ROWS])
+        sections.append(_first_rows("Criteria", table, "", len(evidence.criteria), "criteria"))
+    revise: list[Phrase] = [
+        [f"{links.name} ", links.review(ReviewStatus.REVISE)]
+        for links in tables.variants
+        if links.tally.reviews[ReviewStatus.REVISE]
+    ]
+    if revise:
+        line = Line(["Responses that a review sent back to revise: ", *joined(revise), "."], "note")
+        sections = sections or [Section("Reviews", [])]
+        sections[-1].blocks.append(line)
+    if mixed := sum(len(tally.mixed) for tally in evidence.variants):
+        sections.append(_first_rows("Mixed across repeats", mixed_table(tables, _ROWS), "", mixed, "repeats"))
+    if lines := judge_lines(evidence):
+        sections.append(Section("Grades", list(lines), more=chapter_link("Details", "grades")))
+    return sections
+
+
+def judge_lines(evidence: Evidence) -> list[Line]:
+    judges, lines = evidence.judges, []
+    if audited := len(judges.agreed) + len(judges.disagreed):
+        lines.append(Line([f"The audit agreed with {len(judges.agreed):,} of {plural(audited, 'grade')}."]))
+    if judges.flips:
+        lines.append(
+            Line([f"{plural(len(judges.flips), 'verdict')} flipped between judges, on the same text."])
+        )
+    return lines
+
+
+def prompt_sections(comparisons: list[ComparisonLinks], longest: int | None) -> list[Section]:
+    sections = []
+    for links in comparisons:
+        before, after = links.comparison.before.variant, links.comparison.after.variant
+        if diffs := prompt_diffs(before, after, longest):
+            title = f"What changed in the prompt: {links.name}"
+            sections.append(Section(title, list(diffs)))
+    return sections
+
+
+def headline_sections(tables: Tables, rows: int, longest: int | None) -> list[Section]:
+    """The first screen."""
+    sections = [decision_section(tables, longest), lead_section(tables)]
+    if tables.evidence.cases:
+        sections.append(Section("Variants", [tables.variant_table()]))
+    return sections + trouble_sections(tables, rows)
+
+
+def overview(tables: Tables, longest: int | None = None) -> list[Section]:
+    evidence = tables.evidence
+    rows = max(3, 10 // max(1, sum(bool(each.comparison.whole.hurt) for each in tables.comparisons)))
+    sections = [
+        *headline_sections(tables, rows, longest),
+        *cause_sections(tables),
+        *judgment_sections(tables),
+    ]
+    if usage := tables.usage_table():
+        sections.append(Section("Cost and latency", [usage]))
+    changed = [
+        e
+        for e in tables.comparisons
+        if prompt_diffs(e.comparison.before.variant, e.comparison.after.variant, 0)
+    ]
+    sections += prompt_sections(
+        changed[:_DETAILED_COMPARISONS], min(longest or _LONGEST_PROMPT, _LONGEST_PROMPT)
+    )
+    if evidence.notes:
+        sections.append(Section("Notes", [prose(evidence.notes, longest)]))
+    return sections
