@@ -134,7 +134,7 @@ def check_limits(value: Any, steps: Steps) -> None:
                 steps + inner, f"this is past the limit of {MAX_TEXT:,} characters a text. Shorten it."
             )
         if isinstance(child, float) and not math.isfinite(child):
-            raise Fault(steps + inner, "this number is too large. Put it in quotes.")
+            raise Fault(steps + inner, "this number is too large, or NaN. Put it in quotes.")
 
 
 def line_of(text: str, steps: Steps) -> int:

@@ -105,7 +105,7 @@ def _projects(
 def _read(document: Document, from_folder: bool) -> "Project | Log | None":
     """None for a file that is passed over."""
     data = parse_json(document, lines=True) if _OWN_FORMAT.search(document.data) else None
-    if not _claims_to_be_ours(data):
+    if not is_own_format(data):
         if PurePath(document.name).suffix.lower() in TABLE_ENDINGS + YAML_ENDINGS:
             raise InputError(f"{document.name}: {_NOT_A_SOURCE}")
 
@@ -115,24 +115,30 @@ def _read(document: Document, from_folder: bool) -> "Project | Log | None":
         if not isinstance(results, Other):
             return results
         data = results.data
-    is_batch = any(
-        value_at(data, steps) for steps in (("custom_id",), (0, "custom_id"), ("requests", 0, "custom_id"))
-    )
-    if is_worksheet(data) or is_batch:
-        if from_folder:
-            return None
-        raise InputError(
-            f"{document.name}: this is a {'batch file' if is_batch else 'worksheet'}, not a project. "
-            "Add its responses to their project with `sitegen record`."
-        )
-    if _claims_to_be_ours(data):
+    if from_folder and (is_worksheet(data) or _is_batch(data)):
+        return None
+    refuse_responses_file(document, data)
+    if is_own_format(data):
         return project_from(document, data)
     if from_folder and PurePath(document.name).name in _INSPECT_LISTINGS:
         return None
     raise InputError(f"{document.name}: {_NOT_A_SOURCE}")
 
 
-def _claims_to_be_ours(data: Any) -> bool:
+def is_own_format(data: Any) -> bool:
     if not isinstance(data, dict):
         return False
     return str(data.get("format")).startswith("sitegen-") or {"variants", "cases"} <= data.keys()
+
+
+def _is_batch(data: Any) -> bool:
+    return any(value_at(data, (*steps, "custom_id")) for steps in ((), (0,), ("requests", 0)))
+
+
+def refuse_responses_file(document: Document, data: Any) -> None:
+    """Worksheets and batch files have a command of their own."""
+    if is_worksheet(data) or _is_batch(data):
+        raise InputError(
+            f"{document.name}: this is a {'worksheet' if is_worksheet(data) else 'batch file'}. "
+            "Add its responses to their project with `sitegen record`."
+        )
