@@ -1,5 +1,6 @@
 """What the commands that change a project share."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -68,3 +69,10 @@ def unused_name(path: Path, ending: str) -> Path:
         number += 1
         name = path.with_name(f"{path.stem}.{ending}-{number}.json")
     return name
+
+
+def require_terminal(instead: str) -> None:
+    if sys.platform == "win32" or not sys.stdin.isatty():
+        raise InputError(
+            f"this needs a Unix terminal to read keys from. {instead}; --dry-run lists what waits."
+        )

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,8 +12,11 @@ from sitegen.cli.editing import (
     refuse_options,
     unused_name,
 )
-from sitegen.cli.terminal import say, suggest
+from sitegen.cli.terminal import complain, say, suggest
 from sitegen.errors import InputError, plural
+
+if TYPE_CHECKING:
+    from sitegen.formats.worksheet import Worksheet
 
 
 @click.command("worksheet")
@@ -25,6 +29,12 @@ from sitegen.errors import InputError, plural
 @click.option("--missing", is_flag=True, help="Only the rows still needed for that many current responses.")
 @click.option("--batch", type=FILE, metavar="FILE", help="Also write the rows as an OpenAI-style batch file.")
 @click.option("--model", metavar="NAME", help="The model that the batch asks for.")
+@click.option(
+    "--max-output-tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The batch's limit a reply. Default: 1,024.",
+)
 @dry_run_option
 def command(
     path: Path,
@@ -33,23 +43,55 @@ def command(
     repeat: int,
     missing: bool,
     batch: Path | None,
-    model: str | None,
     dry_run: bool,
+    **request: Any,
 ) -> None:
     """Write the exact prompts, with blanks for the responses.
 
     Fill the worksheet by hand, with `sitegen run` or through a batch, then `sitegen record` it.
     """
+    from sitegen.edit.prompts import slot_warnings
     from sitegen.edit.worksheets import make_worksheet
-    from sitegen.files import replace_file
     from sitegen.formats.jsonfile import dump_json
-    from sitegen.formats.store import load_project, require_unused
+    from sitegen.formats.store import create_files, load_project
 
-    require_unused(output)
+    if batch is None:
+        refuse_options("without --batch", **request)
+    elif batch.resolve() == output.resolve():
+        raise InputError(f"{output}: named as both the worksheet and the batch file. Use two names.")
     project = load_project(path)
     with about(path):
+        if not project.cases:
+            raise InputError("there are no cases yet. Add some with `sitegen import`.")
         worksheet = make_worksheet(project, variants, repeat=repeat, missing=missing)
-    if not dry_run:
-        replace_file(output, dump_json(worksheet))
-    say(f"Wrote {plural(len(worksheet.rows), 'row')} to {output}.")
-    finish(dry_run, "record", path, output)
+    if not worksheet.rows:
+        say("Nothing is missing, so no worksheet was written.")
+        suggest("review", path)
+        return
+    files = {}
+    if batch:
+        worksheet, files[batch] = _as_batch(worksheet, request)
+    create_files({output: dump_json(worksheet), **files}, dry_run=dry_run)
+
+    used = {row.variant for row in worksheet.rows}
+    for warning in (
+        text for each in project.variants if each.id in used for text in slot_warnings(project, each)
+    ):
+        complain(f"warning: {warning}")
+    wrote = f"{'Would write' if dry_run else 'Wrote'} {plural(len(worksheet.rows), 'row')} to {output}"
+    if batch:
+        say(f"{wrote}, and their requests to {batch}. Upload that, and download its results.")
+        finish(dry_run, "record", path, output, "results.jsonl")
+    else:
+        say(f'{wrote}. Fill in each "output" and "model" and `sitegen record` it, or have a model do so.')
+        finish(dry_run, "run", "--input", output, "--output", unused_name(path, "filled"), "--api", "demo")
+
+
+def _as_batch(worksheet: "Worksheet", request: dict[str, Any]) -> "tuple[Worksheet, bytes]":
+    from sitegen.formats.batch import as_batch
+
+    if not request["model"]:
+        raise InputError("a batch file names its model. Add --model.")
+    return as_batch(
+        worksheet, request["model"], {"max_completion_tokens": request["max_output_tokens"] or 1024}
+    )

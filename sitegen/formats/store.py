@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import TypeVar
 
 from sitegen.errors import InputError
 from sitegen.files import MAX_FILE_BYTES, Document, locked, read_document, replace_file
+from sitegen.formats.json_patch import patched_json
 from sitegen.formats.jsonfile import dump_json, parse_json
 from sitegen.formats.places import Fault
 from sitegen.formats.project import checked_project, read_project
@@ -40,35 +41,49 @@ def update_project(
         new, report = change(old)
         if new is old and before is not None:
             return report
-        data = _loadable(path, new)
+        data = _loadable(path, dump_json(new) if before is None else patched_json(before.data, old, new))
         if not dry_run:
             if _contents(path) != before:
                 raise InputError(f"{path}: changed on disk meanwhile, so nothing was saved. Run this again.")
+            if before and not os.access(path, os.W_OK):  # replacing it asks only the folder's permission
+                raise InputError(f"{path}: is read-only, so it is unchanged. Make it writable.")
             replace_file(path, data)
         return report
 
 
-def require_unused(path: Path) -> None:
+def _require_unused(path: Path) -> None:
     if os.path.lexists(path):
         raise InputError(f"{path}: already exists, and is never replaced. Choose another name, or remove it.")
 
 
 def create_project(path: Path, project: Project, *, dry_run: bool = False) -> None:
     def keep(_: Project) -> tuple[Project, None]:
-        require_unused(path)  # again, now that the lock is held
+        _require_unused(path)  # again, now that the lock is held
         return project, None
 
-    require_unused(path)
+    _require_unused(path)
     update_project(path, keep, dry_run=dry_run, start=project)
+
+
+def create_files(contents: dict[Path, bytes], *, dry_run: bool = False) -> None:
+    """Write new files that belong together: all of them, or none."""
+    for path, data in contents.items():
+        _require_unused(path)
+        if len(data) > MAX_FILE_BYTES:
+            raise InputError(f"{path}: it would pass the limit of 1 GiB a file. Ask for fewer rows.")
+    with ExitStack() as undo:
+        for path in () if dry_run else contents:
+            replace_file(path, contents[path])
+            undo.callback(path.unlink)
+        undo.pop_all()
 
 
 def _contents(path: Path) -> Document | None:
     return read_document(path) if path.exists() else None
 
 
-def _loadable(path: Path, project: Project) -> bytes:
+def _loadable(path: Path, data: bytes) -> bytes:
     """The bytes to save, once it is certain that they will open again."""
-    data = dump_json(project)
     name = f"{path} was not changed"
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{name}: it would pass the limit of 1 GiB a file. Split the project.")
