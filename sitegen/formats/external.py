@@ -10,12 +10,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from sitegen.errors import InputError
 from sitegen.formats.places import Fault
 from sitegen.formats.project import checked_project
 from sitegen.formats.scrub import is_private_name, without_paths
 from sitegen.model import (
     FORMAT,
     HOLD,
+    MAX_CASES,
     VERSION,
     Case,
     Project,
@@ -33,6 +35,7 @@ INPUT_NAMES = (
     *("input", "inputs", "user input", "input text", "question", "query", "user query", "user message"),
     *("message", "prompt", "user prompt", "instruction", "text", "body"),
 )
+_CHECKED_AT_ONCE = 200  # cases; checking copies them
 _LONGEST_TAG = 60
 _MOST_TAG_VALUES = 50
 _IDENTIFIER = re.compile(r"[0-9a-fA-F-]{24,}")
@@ -158,7 +161,9 @@ def common_template(sent: Sequence[tuple[Case, str]]) -> str | None:
     return None
 
 
-def external_project(name: str, notes: str, variants: Sequence[Variant], cases: Iterable[Case]) -> Project:
+def external_project(
+    file_name: str, name: str, notes: str, variants: Sequence[Variant], cases: Iterable[Case]
+) -> Project:
     """Tie each recording to its variant and input, and hold the whole to a project's limits."""
     by_id = {variant.id: variant for variant in variants}
     tied = []
@@ -170,9 +175,13 @@ def external_project(name: str, notes: str, variants: Sequence[Variant], cases: 
     project = Project(
         format=FORMAT, version=VERSION, name=name, notes=notes, variants=tuple(variants), cases=tuple(tied)
     )
-    data = msgspec.to_builtins(project)
-    try:
-        checked_project(data)
-    except Fault as fault:
-        raise fault.located(f"{name}, as a project", data) from None
+    if len(tied) > MAX_CASES:
+        raise InputError(f"{file_name}: this is past the limit of {MAX_CASES:,} cases. Split it.")
+    for start in range(0, len(tied), _CHECKED_AT_ONCE):
+        data = msgspec.to_builtins(replace(project, cases=project.cases[start : start + _CHECKED_AT_ONCE]))
+        try:
+            checked_project(data)
+        except Fault as fault:
+            where = f', case "{tied[start + int(fault.steps[1])].name}"' if fault.steps[0] == "cases" else ""
+            raise InputError(f"{file_name}{where}, in its {fault.steps[-1]}: {fault.problem}") from None
     return project

@@ -94,6 +94,8 @@ def _mend(error: json.JSONDecodeError) -> str:
         cause = "the file ends too early. Close each bracket"
     elif here in "]}," and error.doc[: error.pos + 1].rstrip("]} \t\r\n").endswith(","):
         cause = "a comma has nothing after it. Remove the comma"
+    elif here == "`":
+        cause = "it is wrapped in a code fence. Remove the ``` lines"
     elif error.msg == "Extra data":
         cause = "more follows the end of the JSON. Remove it"
     elif here in "/#":

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from sitegen.errors import InputError
 from sitegen.formats.case_sets import RowReader
 from sitegen.formats.external import amount, count
-from sitegen.formats.places import Fault
+from sitegen.formats.places import Fault, Steps
 from sitegen.formats.sheets import Sheet, as_typed
 from sitegen.model import Case, Usage, canonical, digest
 
-_NUMBER = re.compile(r"\$?([0-9]{1,15}(?:[.,][0-9]+)?(?:[eE]-?[0-9]{1,2})?|\.[0-9]+)")
+_NUMBER = re.compile(r"\$?([0-9]{1,15}(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?|\.[0-9]+)")
+_GROUPED = re.compile(r"\$?[0-9]{1,3}((,[0-9]{3})+\.[0-9]+|(,[0-9]{3}){2,})")
 _THOUSANDS_OR_DECIMALS = re.compile(r"\$?[1-9][0-9]{0,2},[0-9]{3}")
 _UNKNOWN = ("", "n/a", "na", "nan", "null", "none", "-")
 
@@ -60,20 +61,23 @@ def response_table(sheet: Sheet, reader: RowReader, variant: str | None) -> Resp
     return ResponseTable(sheet, rows, (*sheet.notes, reader.summary()))
 
 
+def _number(cell: str, steps: Steps, *, whole: bool) -> float | None:
+    if cell.lower() in _UNKNOWN:
+        return None
+    match = _NUMBER.fullmatch(cell.replace(",", "") if _GROUPED.fullmatch(cell) else cell)
+    value = amount(float(match[1].replace(",", "."))) if match else None
+    is_unclear = _THOUSANDS_OR_DECIMALS.fullmatch(cell.replace(".", ",") if whole else cell)
+    if value is None or is_unclear or (whole and value % 1):
+        raise Fault(steps, f'found "{cell}". Write a plain number, such as {"1234" if whole else "1234.5"}.')
+    return value if value % 1 else int(value)
+
+
 def _row(reader: RowReader, at: int, default_variant: str) -> ResponseRow:
     def text(role: str) -> str:
         return as_typed(reader.cell(at, role))
 
     def number(role: str) -> float | None:
-        cell = text(role).strip()
-        if cell.lower() in _UNKNOWN:
-            return None
-        match = _NUMBER.fullmatch(cell)
-        value = amount(float(match[1].replace(",", "."))) if match else None
-        if value is None or _THOUSANDS_OR_DECIMALS.fullmatch(cell) or (role.endswith("tokens") and value % 1):
-            example = "1234" if role.endswith("tokens") else "1234.5"
-            raise Fault(reader.steps(at, role), f'found "{cell}". Write a plain number, such as {example}.')
-        return value if value % 1 else int(value)
+        return _number(text(role).strip(), reader.steps(at, role), whole=role.endswith("tokens"))
 
     if not (variant := text("variant").strip() or default_variant):
         raise Fault(reader.steps(at, "variant"), "the variant is blank. Fill it in.")

@@ -104,7 +104,8 @@ def _projects(
 
 def _read(document: Document, from_folder: bool) -> "Project | Log | None":
     """None for a file that is passed over."""
-    data = parse_json(document, lines=True) if _OWN_FORMAT.search(document.data) else None
+    may_be_ours = _OWN_FORMAT.search(document.data) and not document.name.endswith(".jsonl")
+    data = parse_json(document) if may_be_ours else None
     if not is_own_format(data):
         if PurePath(document.name).suffix.lower() in TABLE_ENDINGS + YAML_ENDINGS:
             raise InputError(f"{document.name}: {_NOT_A_SOURCE}")

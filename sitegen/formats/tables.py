@@ -90,7 +90,11 @@ def read_delimited(document: Document, is_heading: IsHeading) -> Table:
     text = unix_newlines(document.text())
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{document.name}, line {line}: this is not UTF-8 text. Save it as UTF-8.")
+        raise InputError(
+            f"{document.name}, line {line}: this is not UTF-8 text, or holds a NUL. Save it as UTF-8."
+        )
+    if text.startswith("```"):
+        raise InputError(f"{document.name}, line 1: it is wrapped in a code fence. Remove the ``` lines.")
     csv.field_size_limit(MAX_TEXT)
     delimiters: Sequence[str] = _DELIMITERS
     if (named := _NAMED_DELIMITER.match(text)) and named[1] in _DELIMITERS:

@@ -148,11 +148,28 @@ def parse_yaml(document: Document) -> Any:
     try:
         return _Builder(document).root()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(
-            f"{document.name}, line {line}: not valid YAML: {error.problem}. "
+        raise InputError(f"{document.name}, {_explained(error, document.text())}") from None
+
+
+def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
+    is_open_quote = "quoted scalar" in (error.context or "") and "escape" not in (error.problem or "")
+    mark = error.context_mark if is_open_quote else error.problem_mark
+    line = mark.line + 1 if mark else 1
+    nearby = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+    if "nesting" in (error.problem or ""):
+        problem = TOO_DEEP
+    elif is_open_quote:
+        problem = "not valid YAML: a quote opens here and never closes. Close it."
+    elif re.search(r"^```", nearby, re.MULTILINE):
+        problem = "not valid YAML: it is wrapped in a code fence. Remove the ``` lines."
+    elif re.search(r"(^ *|[:-])\xa0", nearby, re.MULTILINE):
+        problem = "not valid YAML: a no-break space is in this line or the one above. Retype it as a space."
+    else:
+        problem = (
+            f"not valid YAML: {error.problem}. "
             'Indent with spaces, and put quotes around text that holds ": " or starts with a symbol.'
-        ) from None
+        )
+    return f"line {line}: {problem}"
 
 
 def as_text(node: Any) -> Any:

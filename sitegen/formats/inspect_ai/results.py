@@ -54,7 +54,7 @@ def project_of(logs: Sequence[tuple[str, Log]], pass_score: float) -> Project:
         cases.append(replace(case, name=name, tags=case_tags, checks=checks, recordings=reviewed))
     task = logs[0][1].eval
     notes = _notes([log for _, log in logs], len(found) - len({id for id, _ in found}), pass_score)
-    return external_project(task.task_display_name or task_name(task), notes, variants, cases)
+    return external_project(logs[0][0], task.task_display_name or task_name(task), notes, variants, cases)
 
 
 def task_name(task: Task) -> str:

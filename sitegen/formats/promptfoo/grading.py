@@ -26,7 +26,7 @@ def error_of(row: Row) -> str | None:
     """Why the call failed. A row's `error` is also set by an ordinary failed assertion."""
     error = row.error or (row.response.error if row.response else None)
     failed = row.failure_reason == _CALL_FAILED
-    if not row.failure_reason and not top_level(row):
+    if not row.failure_reason and (error or not row.success) and not top_level(row):
         unanswered = row.response is None or row.response.output is None
         failed = (bool(error) and (unanswered or not row.grading_result)) or (unanswered and not row.success)
     return scrubbed(plain_text(error)) or "The call failed" if failed else None
@@ -37,7 +37,7 @@ def _is_rating(result: Grading) -> bool:
 
 
 def _inner(result: Grading | None) -> list[Grading]:
-    return [each for each in result.component_results or () if each] if result else []
+    return list(filter(None, result.component_results)) if result and result.component_results else []
 
 
 def _rating(row: Row) -> Grading | None:

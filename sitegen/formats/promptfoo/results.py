@@ -84,7 +84,7 @@ def project_of(export: Export, file_name: str) -> Project:
     ]
     title = plain_text(export.config.description).strip() if export.config else ""
     notes = _NOTES + ("" if all(variant.prompt for variant in variants) else _NO_TEMPLATES)
-    return external_project(title or PurePath(file_name).stem, notes, complete, cases)
+    return external_project(file_name, title or PurePath(file_name).stem, notes, complete, cases)
 
 
 def _variables(given: dict[str, Any] | None) -> dict[str, str]:
@@ -100,7 +100,8 @@ def _rules(test: Test, names: _Names) -> str:
     """What tells two tests with one input apart."""
     options = test.options or Options()
     shaping = [test.threshold, test.provider_output, options.prefix, options.suffix, options.transform]
-    return repr([sorted(map(names.of, test.assertions or ())), portable(shaping)])
+    given = [(at, portable(each)) for at, each in enumerate(shaping) if each is not None]
+    return repr([sorted(map(names.of, test.assertions or ())), given])
 
 
 def _attach_tests(summary: Export, rows: Sequence[Row]) -> None:
