@@ -3,9 +3,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitegen.cli.editing import dry_run_option, edit, finish, now, project_argument
+from sitegen.cli.editing import dry_run_option, edit, finish, project_argument
 from sitegen.cli.terminal import say
 from sitegen.errors import InputError, plural
+from sitegen.formats.times import timestamp
 
 if TYPE_CHECKING:
     from sitegen.model import Project
@@ -29,7 +30,7 @@ def command(path: Path, choice: str, use: str, why: str, unproven: str, by: str,
 
     if not why.strip():
         raise InputError("--why is blank. Say what the choice rests on.")
-    decision = Decision(choice, use, why, unproven, by, decided_at=now())
+    decision = Decision(choice, use, why, unproven, by, decided_at=timestamp())
     project = edit(path, lambda old: (new := add_decision(old, decision), new), dry_run=dry_run)
     chosen = HOLD if choice == HOLD else f'use variant "{choice}"'
     snapshot = f"with a snapshot of {plural(len(project.cases), 'case')}"

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -20,10 +19,6 @@ Report = TypeVar("Report")
 FILE = click.Path(path_type=Path, readable=False)
 project_argument = click.argument("path", metavar="PROJECT", type=FILE)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
-
-
-def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 @contextmanager

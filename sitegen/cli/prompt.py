@@ -73,7 +73,7 @@ def _set(
     from msgspec.structs import replace
 
     from sitegen.edit.lookup import find_variant
-    from sitegen.edit.prompts import set_variant, slot_warnings
+    from sitegen.edit.prompts import set_variant, slot_warnings, whitespace_warnings
     from sitegen.files import read_document
     from sitegen.formats import parts
 
@@ -94,7 +94,8 @@ def _set(
     if variant_id is None:
         finish(dry_run, "review", path)
         return
-    for warning in slot_warnings(new, find_variant(new, variant_id)):
+    variant = find_variant(new, variant_id)
+    for warning in slot_warnings(new, variant) + whitespace_warnings(old, variant):
         complain(f"warning: {warning}")
     finish(dry_run, "worksheet", path, "--missing", "-o", unused_name(path, "worksheet"))
 

@@ -10,12 +10,12 @@ from sitegen.cli.editing import (
     dry_run_option,
     edit,
     finish,
-    now,
     project_argument,
     refuse_options,
 )
 from sitegen.cli.terminal import complain, say
 from sitegen.errors import InputError, plural
+from sitegen.formats.times import timestamp
 
 if TYPE_CHECKING:
     from sitegen.edit.recordings import Recorded
@@ -67,12 +67,14 @@ def command(
 def _record_files(
     path: Path, files: tuple[Path, ...], model: str | None, again: bool, dry_run: bool
 ) -> "Recorded":
+    from sitegen.collect.journal import with_journal
     from sitegen.edit.recordings import record_worksheet
     from sitegen.files import read_document
     from sitegen.formats.batch import read_filled_worksheet
     from sitegen.formats.store import update_project
 
     name, worksheet = read_filled_worksheet([read_document(file) for file in files])
+    worksheet = with_journal(Path(name), worksheet)  # the replies that a killed run had received
     change = about(Path(name))(lambda project: record_worksheet(project, worksheet, again=again, model=model))
     return update_project(path, change, dry_run=dry_run)
 
@@ -92,7 +94,7 @@ def _record_pasted(path: Path, case: str, variant: str, model: str | None, dry_r
     if sys.stdin.isatty():
         complain("Paste the response, then press Ctrl-D on a new line.")
     output = read_text(Document("standard input", sys.stdin.buffer.read(MAX_FILE_BYTES)))
-    row = replace(blank, output=output, model=model, receipt=Receipt(recorded_at=now()))
+    row = replace(blank, output=output, model=model, receipt=Receipt(recorded_at=timestamp()))
     if not row.filled:
         raise InputError("standard input is empty, so nothing was recorded. Paste or pipe in the response.")
     return edit(path, lambda project: record_pasted(project, row), dry_run=dry_run)

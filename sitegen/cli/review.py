@@ -1,15 +1,14 @@
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from sitegen.cli.calling import same_command
 from sitegen.cli.editing import (
     about,
     dry_run_option,
     edit,
     finish,
-    now,
     project_argument,
     refuse_options,
     require_terminal,
@@ -18,6 +17,7 @@ from sitegen.cli.editing import (
 )
 from sitegen.cli.terminal import say, suggest
 from sitegen.errors import InputError, plural
+from sitegen.formats.times import timestamp
 
 if TYPE_CHECKING:
     from sitegen.edit.review_queue import Filters
@@ -96,7 +96,7 @@ def _mark(path: Path, filters: "Filters", reviewer: str, marks: dict[str, Any], 
 
     def change(project: "Project") -> "tuple[Project, tuple[Review, Review]]":
         case, position = reviews.reviewable(project, case_name, variant_id)
-        before = reviews.review_to_mark(project, case, position, reviewer, now())
+        before = reviews.review_to_mark(project, case, position, reviewer, timestamp())
         review = reviews.assess(before, results, dict(marks["criterion_note"]))
         if marks["note"] is not None:
             review = replace(review, note=marks["note"])
@@ -162,7 +162,7 @@ def _walk(path: Path, filters: "Filters", reviewer: str, *, all_: bool, blind: b
         accepted, to_revise = (list(decided.values()).count(each) for each in Verdict)
         say(f"\nSaved: {accepted:,} accepted, {to_revise:,} to revise. {left:,} left.")
         if left:
-            suggest(*sys.argv[1:])
+            suggest(*same_command())
         else:
             _suggest_deciding(path)
 

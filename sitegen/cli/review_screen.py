@@ -21,7 +21,7 @@ def quote(title: str, text: str) -> None:
     heading(title)
     width = max(20, shutil.get_terminal_size().columns - 2)
     lines = printable(text).expandtabs(4).split("\n")
-    rows = (row for line in lines for row in wrap(line, width, drop_whitespace=False) or [""])
+    rows = (row for line in lines for row in wrap(line, width, break_on_hyphens=False) or [""])
     click.echo("\n".join(f"│ {row}" for row in rows) if text.strip() else "(empty)")
 
 

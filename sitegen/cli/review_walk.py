@@ -8,7 +8,6 @@ import click
 from msgspec.structs import replace
 
 from sitegen.checks import Checker
-from sitegen.cli.editing import now
 from sitegen.cli.keyboard import ENTER, Keyboard, open_keyboard
 from sitegen.cli.review_screen import heading, quote, show_checks, show_exchange
 from sitegen.cli.saver import Saver
@@ -16,6 +15,7 @@ from sitegen.cli.terminal import say
 from sitegen.edit.audits import Sampled, store_audit
 from sitegen.edit.review_queue import Candidate
 from sitegen.edit.reviews import Subject, assess, conclude, numbers_with, review_to_mark, store_review
+from sitegen.formats.times import timestamp
 from sitegen.model import Audit, Mark, Project, Review, Variant, Verdict
 
 _MOVES = {"b": "back", "s": "skip", "q": "quit"}
@@ -71,7 +71,7 @@ class ReviewWalk:
         checks = project.checks + case.checks
         show_exchange(_title(position, len(self._queue), case.name, variant, self._blind), case, recording)
         show_checks(checks, self._checker.run(checks, recording, project.judge))
-        before = self.reviews.get(position) or review_to_mark(project, case, at, self._reviewer, now())
+        before = self.reviews.get(position) or review_to_mark(project, case, at, self._reviewer, timestamp())
         form = _Form(before, keyboard)
         try:
             return form.fill()

@@ -35,6 +35,16 @@ if TYPE_CHECKING:
     metavar="N",
     help="The batch's limit a reply. Default: 1,024.",
 )
+@click.option("--temperature", type=click.FloatRange(0), metavar="T", help="In the batch only if given.")
+@click.option("--seed", type=int, metavar="N", help="In the batch only if given.")
+@click.option(
+    "--param", multiple=True, metavar="KEY=VALUE", help="A further field of each request. Repeatable."
+)
+@click.option(
+    "--token-limit-field",
+    type=click.Choice(["max_completion_tokens", "max_tokens"]),
+    help="The batch's name for the limit. Default: the first.",
+)
 @dry_run_option
 def command(
     path: Path,
@@ -84,14 +94,21 @@ def command(
         finish(dry_run, "record", path, output, "results.jsonl")
     else:
         say(f'{wrote}. Fill in each "output" and "model" and `sitegen record` it, or have a model do so.')
+        say("For a real model, put --base-url and --model in place of --api demo.")
         finish(dry_run, "run", "--input", output, "--output", unused_name(path, "filled"), "--api", "demo")
 
 
 def _as_batch(worksheet: "Worksheet", request: dict[str, Any]) -> "tuple[Worksheet, bytes]":
+    from sitegen.collect.target import make_target
     from sitegen.formats.batch import as_batch
 
-    if not request["model"]:
-        raise InputError("a batch file names its model. Add --model.")
-    return as_batch(
-        worksheet, request["model"], {"max_completion_tokens": request["max_output_tokens"] or 1024}
+    # The same fields as `run` would send to OpenAI, so that both count as repeats of one setup.
+    target = make_target(
+        api="openai",
+        base_url="https://api.openai.com/v1",
+        anthropic_version=None,
+        max_output_tokens=request["max_output_tokens"] or 1024,
+        params=request["param"],
+        **{name: request[name] for name in ("model", "temperature", "seed", "token_limit_field")},
     )
+    return as_batch(worksheet, target.model, target.settings)

@@ -1,5 +1,6 @@
 """Setting a project's prompts, criteria and shared checks, and counting what that outdates."""
 
+import re
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -71,6 +72,24 @@ def _current_reviews(project: Project) -> list[bool]:
         for each in case.recordings
         if each.reviews
     ]
+
+
+def whitespace_warnings(old: Project, variant: Variant) -> list[str]:
+    """What an editor may have added unseen. It is kept, since it is part of what a model is sent."""
+    before = next((each for each in old.variants if each.id == variant.id), Variant(id="new", prompt=""))
+    pairs = {
+        "prompt": (before.prompt, variant.prompt),
+        "system text": (before.system or "", variant.system or ""),
+    }
+    warnings = []
+    for part, (was, text) in pairs.items():
+        if text != was and text.split() == was.split():
+            warnings.append(f"the {part} differs from the one before only in spaces or line breaks.")
+        elif text != was and re.search(r"[^\S\n]\n|\s\Z", text):
+            warnings.append(
+                f"the {part} has spaces at a line's end or blank lines at its end, which are sent."
+            )
+    return warnings
 
 
 def slot_warnings(project: Project, variant: Variant) -> list[str]:

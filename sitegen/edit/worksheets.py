@@ -5,8 +5,11 @@ from secrets import token_hex
 
 from sitegen.edit.lookup import find_variant
 from sitegen.errors import InputError
+from sitegen.files import MAX_FILE_BYTES
 from sitegen.formats.worksheet import WORKSHEET_FORMAT, WORKSHEET_VERSION, Row, Worksheet
 from sitegen.model import Case, Project, Variant, input_hash, is_current, render
+
+_ROW_BYTES = 250  # about what a row's keys and blanks take
 
 
 def make_worksheet(
@@ -14,6 +17,7 @@ def make_worksheet(
 ) -> Worksheet:
     """`repeat` rows per case and variant; with `missing`, only those still needed to reach that many."""
     variants = _sendable(project, variant_ids)
+    _refuse_oversize(project, variants, repeat)
     rows: list[Row] = []
     for case in project.cases:
         source, checks = input_hash(case), project.checks + case.checks
@@ -38,6 +42,14 @@ def make_worksheet(
         project=project.name,
         rows=tuple(rows),
     )
+
+
+def _refuse_oversize(project: Project, variants: list[Variant], repeat: int) -> None:
+    """Repeats could exhaust the memory long before the size of the file is known."""
+    if repeat > 1:
+        texts = (render(variant, case) for case in project.cases for variant in variants)
+        if repeat * sum(len(system) + len(prompt) + _ROW_BYTES for system, prompt in texts) > MAX_FILE_BYTES:
+            raise InputError(f"--repeat {repeat} would pass the limit of 1 GiB a file. Ask for fewer.")
 
 
 def _sendable(project: Project, variant_ids: Sequence[str]) -> list[Variant]:

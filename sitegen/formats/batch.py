@@ -1,7 +1,7 @@
 """A worksheet as an OpenAI-style batch file, and that batch's results back into the worksheet."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from sitegen.errors import InputError
 from sitegen.files import Document
-from sitegen.formats.jsonfile import parse_json
-from sitegen.formats.places import value_at
+from sitegen.formats.jsonfile import faults_located, parse_json
+from sitegen.formats.places import Fault, Steps, value_at
 from sitegen.formats.replies import Reply, Settings, error_codes, http_error, openai_reply, openai_request
-from sitegen.formats.worksheet import Receipt, Row, Worksheet, read_worksheet
+from sitegen.formats.times import timestamp
+from sitegen.formats.worksheet import Receipt, Row, Worksheet, worksheet_from
 
 MAX_REQUESTS = 50_000
 MAX_BATCH_BYTES = 200_000_000
@@ -49,73 +50,70 @@ def as_batch(worksheet: Worksheet, model: str, settings: Settings) -> tuple[Work
 
 def read_filled_worksheet(documents: Sequence[Document]) -> tuple[str, Worksheet]:
     """The name of the one worksheet among `documents`, and that worksheet with the others' results."""
-    results = [document for document in documents if _is_batch_file(document)]
-    others = [document for document in documents if document not in results]
+    # A batch with no failures may have an empty error file.
+    empty = [each for each in documents if not each.data.strip()]
+    documents = [each for each in documents if each not in empty] or documents
+    parsed = [(each, parse_json(each, lines=True)) for each in documents]
+    results = [(each, data) for each, data in parsed if _is_batch_file(data)]
+    others = [(each.name, worksheet_from(each, data)) for each, data in parsed if not _is_batch_file(data)]
     if not others:
         raise InputError(
-            f"{results[0].name}: batch results do not hold their prompts. Also name the worksheet that was "
+            f"{documents[0].name}: batch results do not hold their prompts. Also name the worksheet that was "
             "written with the batch: `sitegen record PROJECT WORKSHEET RESULTS`."
         )
-    worksheet = read_worksheet(others[0])
-    for other in others[1:]:
-        if other.data.strip():  # a batch with no failures may have an empty error file
-            raise InputError(
-                f'{other.name}, line 1: this is not a batch result, a line of UTF-8 JSON with a "custom_id". '
-                "Give one worksheet at a time, and result files as the provider wrote them."
-            )
-    return others[0].name, _with_results(worksheet, results) if results else worksheet
-
-
-def _is_batch_file(document: Document) -> bool:
-    first_line = document.data.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0]
-    return b'"custom_id"' in first_line and b'"sitegen-worksheet"' not in first_line
-
-
-def _with_results(worksheet: Worksheet, documents: Sequence[Document]) -> Worksheet:
+    if len(others) > 1:
+        raise InputError(f"{others[1][0]}: this is a second worksheet. Record one at a time.")
+    [(name, worksheet)] = others
+    if empty and not results:
+        raise InputError(f"{empty[0].name}: this is empty. Download the result file again.")
     rows = {_custom_id(worksheet, row): row for row in worksheet.rows}
-    seen: dict[str, str] = {}
-    for place, result in (line for document in documents for line in _lines(document)):
-        key = value_at(result, ("custom_id",))
-        if not isinstance(key, str):
-            raise InputError(f'{place}: this result has no "custom_id". Download the result file again.')
-        if key not in rows:
-            raise InputError(
-                f'{place}: the id "{key}" is not in the worksheet, whose ids start with "{worksheet.id}-". '
-                "Name the worksheet that was written with this batch."
-            )
-        if key in seen:
-            raise InputError(f'{place}: the id "{key}" is also at {seen[key]}. Keep one.')
-        if rows[key].filled:
-            raise InputError(f'{place}: the row for "{key}" is already filled in the worksheet. Blank it.')
-        seen[key] = place
-        rows[key] = _filled(rows[key], result, place)
-    return replace(worksheet, rows=tuple(rows.values()))
+    for document, data in results:
+        with faults_located(document, data):
+            for steps, result in _each_result(data):
+                key = _matching_id(result, rows, worksheet, steps)
+                rows[key] = _filled(rows[key], result, steps)
+    return name, replace(worksheet, rows=tuple(rows.values()))
 
 
-def _lines(document: Document) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(document.text().split("\n"), 1):
-        if line.strip():
-            place = f"{document.name}, line {number}"
-            try:
-                yield place, parse_json(Document(place, line.encode()))
-            except InputError as error:
-                raise InputError(str(error).replace(f"{place}, line 1", place, 1)) from None
+def _each_result(data: Any) -> list[tuple[Steps, Any]]:
+    return [((at,), each) for at, each in enumerate(data)] if isinstance(data, list) else [((), data)]
 
 
-def _filled(row: Row, result: dict[str, Any], place: str) -> Row:
+def _is_batch_file(data: Any) -> bool:
+    return any(isinstance(each, dict) and "custom_id" in each for _, each in _each_result(data))
+
+
+def _matching_id(result: Any, rows: dict[str, Row], worksheet: Worksheet, steps: Steps) -> str:
+    key = value_at(result, ("custom_id",))
+    if not isinstance(key, str):
+        raise Fault(steps, 'this result has no "custom_id" in quotes. Download the result file again.')
+    if key not in rows:
+        raise Fault(
+            steps,
+            f'the id "{key}" is not in the worksheet, whose ids start with "{worksheet.id}-". '
+            "Name the worksheet that was written with this batch.",
+        )
+    if rows[key].filled:
+        raise Fault(
+            steps, f'the id "{key}" already has a response, in the worksheet or an earlier result. Keep one.'
+        )
+    return key
+
+
+def _filled(row: Row, result: dict[str, Any], steps: Steps) -> Row:
     status, body = value_at(result, ("response", "status_code")), value_at(result, ("response", "body"))
     if result.get("error"):
-        reply = Reply(
-            error=f"the batch did not complete this request ({', '.join(error_codes(result)) or 'no code'})"
-        )
+        cause = ", ".join(error_codes(result)) or "no cause given"
+        reply = Reply(error=f"the batch did not complete this request ({cause})")
     elif type(status) is int:
         reply = openai_reply(body) if status == 200 else Reply(error=http_error(status, body))
     elif "body" in result:
-        raise InputError(f"{place}: this is a request. Name the result file that the provider returned.")
+        raise Fault(steps, "this is a request. Name the result file that the provider returned.")
     else:
-        raise InputError(
-            f'{place}: a result needs a "response" with a whole number as "status_code", or an "error". '
-            "Download the result file again."
+        raise Fault(
+            steps,
+            'a result needs a "response" with a whole number as "status_code", or an "error". '
+            "Download the result file again.",
         )
     receipt = replace(row.receipt or Receipt(), recorded_at=_time(value_at(body, ("created",))))
     served = value_at(body, ("model",))
@@ -125,4 +123,4 @@ def _filled(row: Row, result: dict[str, Any], place: str) -> Row:
 def _time(seconds: object) -> str | None:
     if type(seconds) is not int or not 0 < seconds <= _LAST_SECOND:
         return None
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return timestamp(datetime.fromtimestamp(seconds, UTC))

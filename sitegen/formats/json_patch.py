@@ -21,6 +21,12 @@ class _Span(NamedTuple):
     start: int
     value: int
     end: int
+    separator: str = ""  # the comma and the space before it
+
+
+class _Member(NamedTuple):
+    text: str
+    separator: str = ""
 
 
 def patched_json(data: bytes, old: Struct, new: Struct) -> bytes:
@@ -42,64 +48,65 @@ class _Patcher:
         """`pad` is the indentation of the line on which the value starts."""
         if old is new or (isinstance(old, str | Check) and old == new):
             return self._text[span.value : span.end]
-        # A value on one line is changed as a whole, as its line would be in any case.
-        if self._text.find("\n", span.value, span.end) >= 0:
-            if isinstance(old, Struct) and type(old) is type(new):
-                return self._wrapped("{}", self._object(span, old, new, pad + self._indent), pad)
-            if isinstance(old, tuple) and isinstance(new, tuple):
-                return self._wrapped("[]", self._array(span, old, new, pad + self._indent), pad)
-        return self._fresh(new, pad)
+        is_record = isinstance(old, Struct) and type(old) is type(new)
+        is_array = isinstance(old, tuple) and isinstance(new, tuple)
+        spans = self._spans(span) if is_record or is_array else {}
+        is_one_line_file = span.value == 0 and "\n" not in self._text
+        if not spans or is_one_line_file:
+            return self._fresh(new, pad)
+        inner = pad + self._indent
+        members = self._object(spans, old, new, inner) if is_record else self._array(spans, old, new, inner)
+        if not members:
+            return self._fresh(new, pad)
+        first, last = next(iter(spans.values())), next(reversed(spans.values()))
+        others = ((each.separator or f",\n{inner}") + each.text for each in members[1:])
+        opening, closing = self._text[span.value : first.start], self._text[last.end : span.end]
+        return "".join([opening, members[0].text, *others, closing])
 
     def _fresh(self, value: object, pad: str) -> str:
-        return json.dumps(msgspec.to_builtins(value), indent=self._indent, ensure_ascii=False).replace(
-            "\n", "\n" + pad
-        )
+        text = json.dumps(msgspec.to_builtins(value), indent=self._indent, ensure_ascii=False)
+        return text.replace("\n", "\n" + pad)
 
-    def _wrapped(self, brackets: str, members: list[str], pad: str) -> str:
-        start = "\n" + pad + self._indent
-        return (
-            f"{brackets[0]}{start}{(',' + start).join(members)}\n{pad}{brackets[1]}" if members else brackets
-        )
-
-    def _members(self, span: _Span) -> list[tuple[Any, _Span]]:
-        text, found = self._text, []
-        position = self._skip(span.value + 1)
+    def _spans(self, span: _Span) -> dict[Any, _Span]:
+        """The members of an object by key, or of an array by position."""
+        text, position, separator = self._text, self._skip(span.value + 1), ""
+        found: dict[Any, _Span] = {}
         while text[position] not in "]}":
-            key, start = None, position
+            key, start = len(found), position
             if text[span.value] == "{":
                 key, position = _read_value(text, position)
                 position = self._skip(position)
             end = _read_value(text, position)[1]
-            found.append((key, _Span(start, position, end)))
+            found[key] = _Span(start, position, end, separator)
             position = self._skip(end)
+            separator = text[end:position]
         return found
 
     def _skip(self, position: int) -> int:
         match = _SEPARATORS.match(self._text, position)
         return match.end() if match else position
 
-    def _object(self, span: _Span, old: Struct, new: Struct, pad: str) -> list[str]:
-        spans = dict(self._members(span))
-        members = {key: self._text[each.start : each.end] for key, each in spans.items()}
-        order, place = list(spans), 0
+    def _patched(self, span: _Span, old: object, new: object, pad: str) -> _Member:
+        return _Member(self._text[span.start : span.value] + self.value(span, old, new, pad), span.separator)
+
+    def _object(self, spans: dict[str, _Span], old: Struct, new: Struct, pad: str) -> list[_Member]:
+        members, order, place = {}, list(spans), 0
         for name, key in zip(new.__struct_fields__, new.__struct_encode_fields__, strict=True):
             before, after = getattr(old, name), getattr(new, name)
-            if before is after:
-                pass
-            elif _is_default(new, name):
-                if key in spans and not _is_default(old, name):
-                    order.remove(key)
+            if key in spans and _is_default(new, name) and not _is_default(old, name):
+                order.remove(key)
             elif key in spans:
-                start, value, _ = spans[key]
-                members[key] = self._text[start:value] + self.value(spans[key], before, after, pad)
-            else:
-                members[key] = f'"{key}": {self._fresh(after, pad)}'
+                members[key] = self._patched(spans[key], before, after, pad)
+                place = order.index(key) + 1
+            elif not _is_default(new, name):
+                members[key] = _Member(f'"{key}": {self._fresh(after, pad)}')
                 order.insert(place, key)
-            place = order.index(key) + 1 if key in order else place
+                place += 1
         return [members[key] for key in order]
 
-    def _array(self, span: _Span, old: tuple[Any, ...], new: tuple[Any, ...], pad: str) -> list[str]:
-        spans = [each for _, each in self._members(span)]
+    def _array(
+        self, spans: dict[int, _Span], old: tuple[Any, ...], new: tuple[Any, ...], pad: str
+    ) -> list[_Member]:
         positions, kept = {id(item): at for at, item in enumerate(old)}, {id(item) for item in new}
         members, at = [], -1
         for item in new:
@@ -107,9 +114,9 @@ class _Patcher:
             edited = id(item) not in positions and at + 1 < len(old) and id(old[at + 1]) not in kept
             if edited or id(item) in positions:
                 at = at + 1 if edited else positions[id(item)]
-                members.append(self.value(spans[at], old[at], item, pad))
+                members.append(self._patched(spans[at], old[at], item, pad))
             else:
-                members.append(self._fresh(item, pad))
+                members.append(_Member(self._fresh(item, pad)))
         return members
 
 

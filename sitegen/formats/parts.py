@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sitegen.checks import BadCheckError, rule_for
 from sitegen.errors import InputError
 from sitegen.files import Document
 from sitegen.formats import jsonfile
@@ -45,7 +44,8 @@ def read_criteria(document: Document) -> tuple[str, ...]:
     if not document.name.lower().endswith((".json", *_YAML_ENDINGS)):
         return _criteria_lines(document)
     with _listed(document, "criteria") as items:
-        return tuple(text.strip() or text for text in convert(items, tuple[Name, ...]))
+        texts = [each.strip() if isinstance(each, str) else each for each in items]
+        return convert(texts, tuple[Name, ...])
 
 
 def _criteria_lines(document: Document) -> tuple[str, ...]:
@@ -61,15 +61,12 @@ def _criteria_lines(document: Document) -> tuple[str, ...]:
 
 
 def read_checks(document: Document) -> tuple[Check, ...]:
+    """Checks as a project or a case set writes them."""
+    from sitegen.formats.case_checks import written_checks  # slow to import
+
     with _listed(document, "checks") as items:
-        checks = convert(items, tuple[Check, ...])
-        for number, check in enumerate(checks):
-            jsonfile.check_limits(check.value, (number, "value"))
-            try:
-                rule_for(check)
-            except BadCheckError as error:
-                raise Fault((number,), str(error)) from None
-        return checks
+        jsonfile.check_limits(items, ())
+        return tuple(written_checks(items, (), in_table=False))
 
 
 @contextmanager
@@ -78,9 +75,8 @@ def _listed(document: Document, key: str) -> Iterator[Any]:
     if document.name.lower().endswith(_YAML_ENDINGS):
         from sitegen.formats import yamlfile  # slow to import
 
-        root = yamlfile.parse_yaml(document)
-        data = None if root is None else yamlfile.as_json(root)
-        located = yamlfile.faults_located(document, root)
+        data = yamlfile.parse_yaml(document)
+        located = yamlfile.faults_located(document, data)
     else:
         data = jsonfile.parse_json(document)
         located = jsonfile.faults_located(document, data)

@@ -57,6 +57,13 @@ def test_a_prompt_that_misses_the_input_is_warned_about(path):
     assert "never uses" in run("worksheet", path, "-o", path.with_name("sheet.json")).stderr
 
 
+def test_unseen_whitespace_is_kept_and_pointed_out(path):
+    padded = file_with(path, PROMPTS["B"] + "\n\n")
+    assert "only in spaces or line breaks" in run("prompt", path, "B", "--file", padded).stderr
+    assert "blank lines at its end" in run("prompt", path, "C", "--file", padded).stderr
+    assert read(path)["variants"][2]["prompt"] == PROMPTS["B"] + "\n"
+
+
 def test_criteria_and_checks_outdate_reviews_and_leave_recordings_current(path):
     run("review", path, "--case", "one", "--variant", "A", "--pass", 1, "--pass", 2, "--accept")
     checks = file_with(path, "- type: max-words\n  value: 3\n", "checks.yaml")

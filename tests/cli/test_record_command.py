@@ -1,6 +1,10 @@
 import pytest
+from msgspec.structs import replace
 
+from sitegen.collect.journal import journaled
+from sitegen.files import read_document
 from sitegen.formats.store import load_project
+from sitegen.formats.worksheet import read_worksheet
 from sitegen.model import input_hash
 from tests.edit_helpers import evidence, fill_rows, filled_worksheet, read, refused, run, saved_reviews
 from tests.helpers import GOOD, case, project, sitegen, write
@@ -50,6 +54,13 @@ def test_a_worksheet_never_replaces_a_file(path):
     assert "already exists" in refused("worksheet", path, "-o", path)
     assert "already exists" in refused("worksheet", path, "-o", sheet)
     assert read(sheet)["rows"][0]["output"] == "typed by hand"
+
+
+def test_a_worksheet_past_the_file_limit_is_refused_before_it_is_built(tmp_path):
+    path = write(tmp_path / "p.json", project(case("long", input="x" * 10**6)))
+    assert "--repeat 1000 would pass" in refused(
+        "worksheet", path, "-o", tmp_path / "s.json", "--repeat", 1000
+    )
 
 
 def test_dry_runs_write_nothing(path):
@@ -126,6 +137,15 @@ def test_a_worksheet_filled_further_adds_only_its_new_rows(path):
     assert [len(each["recordings"]) for each in read(path)["cases"]] == [3, 1]
     fill_rows(sheet, "edited since")
     assert "recorded with other text" in refused("record", path, sheet)
+
+
+def test_the_replies_in_a_killed_runs_journal_are_recorded(path):
+    sheet = filled_worksheet(path)
+    worksheet = read_worksheet(read_document(sheet))
+    with journaled(sheet, worksheet) as journal:
+        journal.note(replace(worksheet.rows[1], output="good"))
+        assert "Recorded 1 response" in run("record", path, sheet).output
+    assert "already recorded" in refused("record", path, sheet)
 
 
 def test_a_blank_worksheet_and_swapped_files_are_explained(path):
