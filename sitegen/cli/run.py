@@ -1,0 +1,97 @@
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sitegen.cli.calling import calling_options, same_command
+from sitegen.cli.editing import FILE
+from sitegen.cli.terminal import Exit, say, suggest
+
+
+@click.command("run")
+@click.option(
+    "--input", "source_path", metavar="FILE", type=FILE, required=True, help="A worksheet or project."
+)
+@click.option("-o", "--output", metavar="FILE", type=FILE, required=True, help="The worksheet to fill.")
+@click.option(
+    "--api",
+    type=click.Choice(["openai", "anthropic", "demo"]),
+    default="openai",
+    show_default=True,
+    help="What the server speaks. demo is a stand-in that needs no server, model or key.",
+)
+@click.option("--model", metavar="NAME", help="The model, as the server names it.")
+@calling_options
+@click.option("--resume", is_flag=True, help="Go on with the run in --output.")
+@click.option(
+    "--repeat",
+    metavar="N",
+    type=click.IntRange(1, 1000),
+    default=1,
+    help="With a project: reach N responses per case and variant from this model and settings.",
+)
+@click.option("--again", is_flag=True, help="With a project: do not count the responses that it already has.")
+def command(
+    source_path: Path,
+    output: Path,
+    send: bool,
+    sides: tuple[str, ...],
+    limit: int | None,
+    skip_uncertain: bool,
+    key_env: str | None,
+    timeout: float,
+    concurrency: int,
+    resume: bool,
+    repeat: int,
+    again: bool,
+    **request: Any,
+) -> Exit:
+    """Collect responses from a model into a worksheet.
+
+    Nothing is sent or written without --run. No row is ever sent twice.
+    """
+    from sitegen.cli.sending import explain_uncertain, send_plan, show_plan
+    from sitegen.collect import outputs
+    from sitegen.collect.journal import journal_path, save
+    from sitegen.collect.plans import make_plan
+    from sitegen.collect.runner import Access
+    from sitegen.collect.target import make_target, read_key
+    from sitegen.files import locked
+    from sitegen.model import Project
+
+    target = make_target(**request)
+    access = Access(read_key(target, key_env) if send else "", timeout, concurrency)
+    source = outputs.read_input(source_path)
+    with locked(output, wait=False) if send else nullcontext():
+        saved = outputs.read_output(output, source_path, resume=resume)
+        wanted = outputs.rows_wanted(source, target, saved, repeat=repeat, again=again)
+        if saved:
+            if send and journal_path(output).exists():
+                save(output, saved)  # first, so that paid replies can be recorded even if resuming is refused
+            outputs.require_same_run(output, saved, wanted, target)
+        worksheet = saved or wanted
+        plan = make_plan(outputs.rows_of_sides(worksheet, source, sides), limit)
+        go_on = ["--run", "--resume"] if saved else ["--run"]
+        if plan.uncertain and not skip_uncertain:
+            explain_uncertain(plan.uncertain)
+            go_on.append("--skip-uncertain")
+            if send:
+                suggest(*same_command(*go_on))
+                return Exit.STOPPED_EARLY
+        show_plan(plan, target, list_rows=not send)
+        if not (plan.to_send or saved):
+            if isinstance(source, Project) and source.cases:
+                say("This model has answered every case with these settings. --again asks for more trials.")
+            return Exit.DONE
+        if not send:
+            say("Nothing was sent or written.")
+            suggest(*same_command(*go_on))
+            return Exit.DONE
+        sent = send_plan(output, worksheet, plan, target, access)
+    if sent.stopped or plan.past_limit:
+        flags = ["--resume", "--skip-uncertain"] if sent.uncertain else ["--resume"]
+        suggest(*same_command(*flags, without="" if sent.stopped else "limit"))
+    else:
+        suggest("record", source_path if isinstance(source, Project) else "PROJECT", output)
+    return Exit.STOPPED_EARLY if sent.stopped else Exit.DONE

@@ -1,0 +1,1 @@
+"""Calling models for responses and grades: the only code that uses the network."""
