@@ -10,7 +10,7 @@ from sitegen.errors import InputError, choices, plural, unknown
 from sitegen.formats.case_checks import expected, json_in_cell, phrases, written_checks
 from sitegen.formats.chats import is_chat, transcript
 from sitegen.formats.columns import CASE_ROLES, Columns
-from sitegen.formats.external import case_names, plain_name, split_input, tags_of
+from sitegen.formats.external import case_names, limit_cases, plain_name, split_input, tags_of
 from sitegen.formats.places import Fault, Steps
 from sitegen.formats.promptfoo.cases import is_test_list, listed_cases, special_cells
 from sitegen.formats.sheets import Sheet, as_typed, is_blank, typed
@@ -129,6 +129,7 @@ def listed_case_set(sheet: Sheet) -> CaseSet | None:
     """The cases of a promptfoo test list, or None for any other sheet."""
     if sheet.kind == "table" or not is_test_list(sheet):
         return None
+    limit_cases(sheet.place, len(sheet.rows))
     with sheet.located():
         return _named(CaseSet([]), listed_cases(sheet), names_are_unique=False)
 
@@ -139,6 +140,7 @@ def case_set(sheet: Sheet, reader: RowReader) -> CaseSet:
             f"{sheet.place}: no column holds the input. Found: {choices(sheet.headings)}. "
             f'Head one "{CASE_ROLES["input"][0]}", or name it with --column input=HEADING.'
         )
+    limit_cases(sheet.place, len(sheet.rows))
     with sheet.located():
         rows = [(at, reader.case(at)) for at in range(len(sheet.rows))]
         for at, case in rows:

@@ -161,6 +161,11 @@ def common_template(sent: Sequence[tuple[Case, str]]) -> str | None:
     return None
 
 
+def limit_cases(place: str, cases: int) -> None:
+    if cases > MAX_CASES:
+        raise InputError(f"{place}: this is past the limit of {MAX_CASES:,} cases. Split it.")
+
+
 def external_project(
     file_name: str, name: str, notes: str, variants: Sequence[Variant], cases: Iterable[Case]
 ) -> Project:
@@ -175,8 +180,7 @@ def external_project(
     project = Project(
         format=FORMAT, version=VERSION, name=name, notes=notes, variants=tuple(variants), cases=tuple(tied)
     )
-    if len(tied) > MAX_CASES:
-        raise InputError(f"{file_name}: this is past the limit of {MAX_CASES:,} cases. Split it.")
+    limit_cases(file_name, len(tied))
     for start in range(0, len(tied), _CHECKED_AT_ONCE):
         data = msgspec.to_builtins(replace(project, cases=project.cases[start : start + _CHECKED_AT_ONCE]))
         try:

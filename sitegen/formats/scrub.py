@@ -3,7 +3,7 @@
 import re
 
 _STACK = re.compile(
-    r"\n[ \t]+at \S[^\n]*(?:\d|\))(?=\n|\Z)"  # a JavaScript frame
+    r"\n[ \t]+at \S[^\n]*(?::\d+:\d+\)?|<anonymous>\)?|\(index \d+\))(?=\n|\Z)"  # a JavaScript frame
     r"|Traceback \(most recent call last\):\n(?:[ \t][^\n]*\n?)*"
     r"|\n[ \t]*File \"[^\n\"]+\", line \d+[^\n]*(?:\n {4,}[^\n]*)*"
 )

@@ -14,7 +14,6 @@ from sitegen.formats.external import plain_text
 from sitegen.formats.places import Fault, Steps
 from sitegen.formats.tables import Table, read_delimited
 from sitegen.formats.workbooks import read_workbook
-from sitegen.model import MAX_CASES
 
 Locator = Callable[[], AbstractContextManager[None]]
 
@@ -104,8 +103,6 @@ def _records(name: str, kind: str, root: Any, in_file: Locator) -> Sheet:
             if not isinstance(row, dict):
                 raise Fault((at,), 'a case is keys with values, such as "input". Write it so.')
             jsonfile.check_limits(row, (at,))
-        if len(rows) > MAX_CASES:
-            raise Fault((), f"this is past the limit of {MAX_CASES:,} cases. Split it.")
         if key and "checks" in root:
             raise Fault((), 'the "checks" beside this list would not be read. Move them into the cases.')
     headings = list(dict.fromkeys(str(heading) for row in rows for heading in row))

@@ -91,6 +91,7 @@ def test_an_unclear_workbook_is_refused(tmp_path):
         ("c.csv", "input\nok\nhé\n".encode("cp1252"), "line 3: this is not UTF-8"),
         ("c.csv", "input\nhi\n".encode("utf-16-le"), "line 1: this is not UTF-8"),
         ("c.csv", "", "empty"),
+        pytest.param("c.csv", "input\n" + "a\n" * 200_001, r"c\.csv.*limit of 200,000 cases", id="many"),
         ("c.tsv", 'input\n"Hi" she said\n', "line 2: a quote opens"),
         ("c.jsonl", '{"input": "a"}\n{"input": "a", "input": "b"}', 'line 2, .*"input" is repeated'),
         ("c.jsonl", '{"input": "a"}\n\n{"input": "b", "checks": ["jsno"]}', 'line 3, .*mean "json"'),

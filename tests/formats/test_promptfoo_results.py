@@ -140,6 +140,15 @@ def test_a_rating_is_a_review_and_changes_no_check(read, test):
     assert project.cases[0].recordings[0].reviews[0].note == "Close enough"
 
 
+def test_results_find_their_assertions_when_reordered_or_rewritten(read):
+    rubric = {"type": "llm-rubric", "value": "Answers {{question}}"}
+    parts = [part(rubric | {"value": "Answers a"}, False), part(OTHER, True), GOOD]
+    [case] = read(export(row("a", *parts, test={"assert": [CONTAINS, OTHER, rubric]}))).cases
+    assert [(grade.name, grade.passed) for grade in case.recordings[0].grades] == [
+        (check.value, check is not case.checks[-1]) for check in reversed(case.checks)
+    ]
+
+
 def test_a_rated_row_without_assertions_stays_unchecked(read):
     assert states(read(export(row("a", RATING, test={"assert": []})))) == {"A": ["unchecked"]}
 
@@ -206,6 +215,12 @@ def test_paths_tracebacks_and_configuration_stay_out(read):
     assert b"canary" not in dump_json(project)
     assert project.cases[0].recordings[0].grades[0].reason == "KeyError: 1"
     assert project.cases[1].recordings[0].error == "Error: died in p.js"
+
+
+def test_a_reason_that_only_looks_like_a_stack_stays_whole(read):
+    reason = "It needs:\n  at least 3\nsee /api/v1/orders and https://example.test/home/a.py"
+    project = read(export(row("a", part(CONTAINS, False, reason=reason))))
+    assert project.cases[0].recordings[0].grades[0].reason == reason
 
 
 def test_a_path_that_the_response_shows_stays_in_its_reason(read):

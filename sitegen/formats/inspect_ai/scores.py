@@ -11,7 +11,6 @@ from sitegen.model import Grade, Review, Verdict, canonical, digest
 _SOURCE = "Inspect"
 _LETTERS = {"C": True, "I": False, "P": False, "N": False}
 _WORDS = {"yes": True, "true": True, "no": False, "false": False}
-_VERDICTS = {True: "Passes", False: "Fails", None: "No verdict from"}
 
 
 def passes(value: Any, pass_score: float) -> bool | None:
@@ -68,10 +67,10 @@ def grades_of(sample: Sample, output: str, marks: dict[str, str], pass_score: fl
         for name, value in _values(scorer, original.value)
     ]
     names, response, grades = numbered(name + mark for name, mark, _, _ in entries), digest(output), []
-    for unique, (name, _, value, score) in zip(names, entries, strict=True):
+    for unique, (_, _, value, score) in zip(names, entries, strict=True):
         passed, number = passes(value, pass_score), finite(value)
         shown = (plain_text(value) or None) if number is None else number
-        reason = _reason(score, output) or f"{_VERDICTS[passed]} {name}"
+        reason = _reason(score, output) or _against_target(sample, passed)
         grades.append(Grade(unique, passed, shown, reason, _SOURCE, response=response))
     return tuple(grades)
 
@@ -83,6 +82,15 @@ def _reason(score: Score, output: str) -> str:
     if explanation.strip().casefold() not in echo:
         return scrubbed(explanation, output)
     return "" if answer.strip().casefold() in echo else f"The answer was read as “{answer}”"
+
+
+def _against_target(sample: Sample, passed: bool | None) -> str:
+    targets = [sample.target] if isinstance(sample.target, str) else sample.target or []
+    if passed is None or not any(targets):
+        return ""
+    return f"{'Passed' if passed else 'Failed'} with the target " + " or ".join(
+        f"“{each}”" for each in targets
+    )
 
 
 def reviews_of(sample: Sample, output: str, pass_score: float) -> tuple[Review, ...]:

@@ -15,11 +15,10 @@ _NOTHING_GRADED = (None, "", "No assertions")
 
 
 class Component(NamedTuple):
-    """The result of one assertion, and of those inside it."""
+    """The result of one assertion."""
 
     name: str
     result: Grading
-    inner: list[Grading]
 
 
 def error_of(row: Row) -> str | None:
@@ -44,7 +43,7 @@ def _rating(row: Row) -> Grading | None:
     whole = row.grading_result
     if whole is None:
         return None
-    ratings = [each for each in _inner(whole) if _is_rating(each)]
+    ratings = list(filter(_is_rating, _inner(whole)))
     overridden = _is_rating(whole) or plain_text(whole.reason).startswith("Manual result")
     return ratings[-1] if ratings else whole if overridden else None
 
@@ -74,6 +73,7 @@ class Grader:
         self._name_of = name_of
         self._names = numbered(map(name_of, declared))
         self._threshold = finite(test.threshold) if declared else None
+        self._ratings = {id(row): _rating(row) for row in rows}
         answered = [row for row in rows if error_of(row) is None]
         self._components = {id(row): self._match(row) for row in answered}
         deciding = [name for name, each in zip(self._names, declared, strict=True) if each.get("weight") != 0]
@@ -86,29 +86,31 @@ class Grader:
 
     def _match(self, row: Row) -> list[Component]:
         """Results take the names of the test's assertions: their own copies can differ from row to row."""
-        results, declared = top_level(row), self._declared
-        if [each.assertion for each in results] == declared:
-            names = self._names
-        else:
-            free = dict(enumerate(declared))
-            places: list[int | None] = [None] * len(results)
-            for same in (lambda a, b: a == b, lambda a, b: _type(a) == _type(b)):
-                for n, result in enumerate(results):
-                    if places[n] is None:
-                        places[n] = next((at for at in free if same(free[at], result.assertion)), None)
-                        free.pop(-1 if (place := places[n]) is None else place, None)
-            strays = (
-                self._name_of(r.assertion or {}) for r, at in zip(results, places, strict=True) if at is None
-            )
-            own = iter(numbered(strays, taken=self._names))
-            names = [next(own) if at is None else self._names[at] for at in places]
-        return [Component(name, each, _inner(each)) for name, each in zip(names, results, strict=True)]
+        results = top_level(row)
+        if [each.assertion for each in results] == self._declared:
+            return list(map(Component, self._names, results))
+        free = dict(zip(self._names, self._declared, strict=True))
+        names: dict[int, str] = {}
+        for likeness in (repr, _type):
+            for at, result in enumerate(results):
+                alike = (name for name, each in free.items() if likeness(each) == likeness(result.assertion))
+                if at not in names and (name := next(alike, None)):
+                    names[at] = name
+                    del free[name]
+        strays = [at for at in range(len(results)) if at not in names]
+        own = numbered((self._name_of(results[at].assertion or {}) for at in strays), taken=self._names)
+        names.update(zip(strays, own, strict=True))
+        return [Component(names[at], result) for at, result in enumerate(results)]
 
     def _agrees(self, row: Row, deciding: list[str]) -> bool:
         components = self._components[id(row)]
         if not deciding:
             ungraded = row.grading_result is None or row.grading_result.reason in _NOTHING_GRADED
-            return not components and not self._declared and bool(_rating(row) or (ungraded and row.success))
+            return (
+                not components
+                and not self._declared
+                and bool(self._ratings[id(row)] or (ungraded and row.success))
+            )
         passed = {each.name: bool(each.result.passed) for each in components}
         verdicts = [passed.get(name) for name in deciding]
         return False in verdicts if not self._verdict(row)[0] else all(verdicts)
@@ -116,7 +118,7 @@ class Grader:
     def _verdict(self, row: Row) -> tuple[bool | None, float | None, str]:
         """Whether the row passed, with its score and reason, as they were before any rating."""
         whole = row.grading_result or Grading(reason=row.error)
-        if _rating(row) is None:
+        if self._ratings[id(row)] is None:
             return row.success, finite(whole.score), plain_text(whole.reason)
         results = [each.result for each in self._components[id(row)]]
         if not results:
@@ -154,9 +156,9 @@ class Grader:
         if id(row) in self._components:
             if self._overall:
                 grades.append(grade(self._overall, *self._verdict(row)))
-            for name, result, inner in self._components[id(row)]:
+            for name, result in self._components[id(row)]:
                 grades.append(grade(name, bool(result.passed), result.score, result.reason))
-                if inner:
+                if inner := _inner(result):
                     parts = numbered(
                         self._name_of(each.assertion) if each.assertion else "part" for each in inner
                     )
@@ -165,7 +167,7 @@ class Grader:
         return tuple(grades), self._reviews(row, response)
 
     def _reviews(self, row: Row, response: str) -> tuple[Review, ...]:
-        rating = _rating(row)
+        rating = self._ratings[id(row)]
         comment = row.grading_result.comment if row.grading_result else None
         note = plain_text(comment or (rating.comment if rating else None))
         if rating is None and not note:

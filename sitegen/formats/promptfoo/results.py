@@ -1,6 +1,7 @@
 """A promptfoo export as a project."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import PurePath
 from typing import Any
 
@@ -59,14 +60,16 @@ def project_of(export: Export, file_name: str) -> Project:
 
     names = _Names()
     tests: dict[tuple[str, str, str], tuple[Test, Case, list[Row]]] = {}
-    for row in sorted(rows, key=lambda row: (row.test_idx or 0, row.repeat_index or 0)):
-        test = row.test_case or Test()
-        variables = _variables(row.vars if test.vars is None else test.vars)
+    ordered = sorted(rows, key=lambda row: (row.test_idx or 0, row.repeat_index or 0))
+    for (_, test, given), alike in groupby(
+        ordered, lambda row: (row.test_idx, row.test_case or Test(), row.vars)
+    ):
+        variables = _variables(given if test.vars is None else test.vars)
         key = (plain_text(test.description).strip(), repr(sorted(variables.items())), _rules(test, names))
         if key not in tests:
             text, others = split_input(variables)
             tests[key] = test, Case("", text, {} if others is variables else others), []
-        tests[key][2].append(row)
+        tests[key][2].extend(alike)
 
     titles = case_names([(label, case, rules) for (label, _, rules), (_, case, _) in tests.items()])
     tags = tags_of([test.metadata or {} for test, _, _ in tests.values()])
