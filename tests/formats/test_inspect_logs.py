@@ -67,7 +67,8 @@ def test_pass_score_moves_numbers_only_and_the_score_is_shown(read):
     project = read(log(sample(1, 0.5), sample(2, 0.4), sample(3, "P")), pass_score=0.5)
     assert only_states(project) == ["pass", "fail", "fail"]
     assert (
-        evaluate(project).cases[1].cells[0].outcomes[0].reason == "Failed with the target “Yes” (score 0.4)"
+        evaluate(project).cases[1].cells[0].outcomes[0].reason
+        == "No reason given; the sample's target is “Yes” (score 0.4)"
     )
 
 

@@ -70,7 +70,7 @@ def grades_of(sample: Sample, output: str, marks: dict[str, str], pass_score: fl
     for unique, (_, _, value, score) in zip(names, entries, strict=True):
         passed, number = passes(value, pass_score), finite(value)
         shown = (plain_text(value) or None) if number is None else number
-        reason = _reason(score, output) or _against_target(sample, passed)
+        reason = _reason(score, output) or (_target_note(sample) if passed is False else "")
         grades.append(Grade(unique, passed, shown, reason, _SOURCE, response=response))
     return tuple(grades)
 
@@ -84,13 +84,11 @@ def _reason(score: Score, output: str) -> str:
     return "" if answer.strip().casefold() in echo else f"The answer was read as “{answer}”"
 
 
-def _against_target(sample: Sample, passed: bool | None) -> str:
+def _target_note(sample: Sample) -> str:
+    """The best lead on a failure that its scorer did not explain."""
     targets = [sample.target] if isinstance(sample.target, str) else sample.target or []
-    if passed is None or not any(targets):
-        return ""
-    return f"{'Passed' if passed else 'Failed'} with the target " + " or ".join(
-        f"“{each}”" for each in targets
-    )
+    quoted = " or ".join(f"“{each}”" for each in targets if each)
+    return quoted and f"No reason given; the sample's target is {quoted}"
 
 
 def reviews_of(sample: Sample, output: str, pass_score: float) -> tuple[Review, ...]:
