@@ -1,5 +1,6 @@
 """Reading, replacing and locking files."""
 
+import glob
 import os
 import sys
 from collections.abc import Iterator
@@ -77,6 +78,10 @@ def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}). It is unchanged.") from None
     try:
+        for draft in target.parent.glob(
+            f".{glob.escape(target.name[:100])}.[0-9]*.tmp"
+        ):  # of a killed writer
+            draft.unlink(missing_ok=True)
         yield
     finally:
         lock.release()

@@ -48,7 +48,7 @@ def rule_for(check: Check) -> Rule:
     else:
         try:
             msgspec.convert(check.value, kind.value_type)
-        except msgspec.ValidationError:
+        except (msgspec.ValidationError, UnicodeEncodeError):
             found = json_values.quote(check.value)
             raise BadCheckError(f'a "{check.type}" check needs {kind.value_hint}, not {found}.') from None
     return kind(check)

@@ -55,7 +55,7 @@ def _usual_spellings(data: Any) -> Any:
     """A key with nothing under it is absent, and a switch may be yes or no."""
     if not isinstance(data, dict):
         return data
-    data = {key: value for key, value in data.items() if value != ""}
+    data = {key: value for key, value in data.items() if value not in ("", "~", "null")}
     if isinstance(gates := data.get("gates"), dict):
         switches = {"yes": "true", "on": "true", "no": "false", "off": "false"}
         data["gates"] = {

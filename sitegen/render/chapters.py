@@ -81,7 +81,7 @@ def _comparisons(tables: Tables, comparisons: list[ComparisonLinks]) -> list[Sec
         columns = number_columns(*(change.capitalize() for change in Change), "Regressions", "Fixes")
         counts: list[Phrase] = [[links.change(change)] for change in Change]
         of: Phrase = [f"{sum(map(len, links.comparison.whole.cases.values())):,}"]
-        table = Table([Column("Cases"), *columns], [[of, *counts, [links.regressions()], [links.fixes()]]])
+        table = Table([Column("Cases"), *columns], [[of, *counts, links.regressions(), links.fixes()]])
         meaning = (
             "Regressions and fixes count single checks, so a case that fails on both sides can have them."
         )

@@ -98,14 +98,20 @@ class ComparisonLinks:
         split, key, title = self._scope(tag)
         return self.count(change + key, change + title, split.cases[change], text, _TONES.get(change, ""))
 
-    def fixes(self, tag: int | None = None) -> Link:
+    def fixes(self, tag: int | None = None) -> Phrase:
         split, key, title = self._scope(tag)
-        return self.count("fixes" + key, "cases with a fixed check" + title, split.fixed, f"{split.fixes:,}")
+        return self._checks_in("fixes" + key, "a check was fixed" + title, split.fixes, split.fixed)
 
-    def regressions(self, tag: int | None = None) -> Link:
+    def regressions(self, tag: int | None = None) -> Phrase:
         split, key, title = self._scope(tag)
-        what = "cases with a regressed check" + title
-        return self.count("regressions" + key, what, split.regressed, f"{split.regressions:,}")
+        return self._checks_in(
+            "regressions" + key, "a check regressed" + title, split.regressions, split.regressed
+        )
+
+    def _checks_in(self, key: str, what: str, checks: int, positions: Positions) -> Phrase:
+        if checks == len(positions):
+            return [self.count(key, what, positions)]
+        return [f"{checks:,} in ", self._cases(key, what, positions)]
 
     def sentence(self) -> Phrase:
         whole = self.comparison.whole

@@ -28,7 +28,7 @@ from sitegen.render.parts import (
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
 _LINE_START = re.compile(r"^\s*(\d*)([-+=.)])")
-_NOTIFYING = re.compile(r"(@|#(?=\d)|<(?=!))")
+_NOTIFYING = re.compile(r"(@|#(?=\d)|<(?=[!@#]))")
 
 
 def escaped(text: str) -> str:

@@ -134,8 +134,8 @@ class Tables:
             ]
             if long:
                 row += [
-                    [links.regressions(tag)],
-                    [links.fixes(tag)],
+                    links.regressions(tag),
+                    links.fixes(tag),
                     [links.change(Change.NOT_COMPARABLE, tag=tag)],
                 ]
             rows.append(row)

@@ -1,0 +1,96 @@
+import json
+
+import pytest
+
+from sitegen.render.masks import MASK, Masker
+from tests.decided import decided
+from tests.helpers import case, project, sitegen, write
+from tests.reports import all_output, evidence_of
+
+BODY = (
+    "Zq7" + "x9K2" * 8
+)  # made up, and joined to its prefix only here, so that no scanner takes it for a key
+KEYS = [
+    *(
+        prefix + BODY
+        for prefix in ("sk-", "sk-proj-", "sk-ant-api03-", "ghp_", "github_pat_", "hf_", "xoxb-", "AIza")
+    ),
+    "AKIA" + "Q7" * 8,
+    f"eyJ{BODY}.eyJ{BODY}.{BODY}",
+    "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----",
+]
+
+
+@pytest.mark.parametrize("key", KEYS)
+def test_a_credential_is_masked_by_default(key):
+    assert Masker().clean(f'key="{key}" ok') == f'key="{MASK}" ok'
+    assert Masker().may_change(json.dumps(key).encode())
+
+
+def test_ordinary_text_is_left_alone():
+    text = "A risk-assessment-for-Q3-2026-planning, sk-learn, the bearer of news, https://example.org/a/long/path\n\t日本"
+    assert Masker().clean(text) == text
+
+
+def test_overlapping_patterns_mask_all_that_either_matches():
+    assert Masker(["abc", "bcdef", "x*"]).clean("1abcdef2") == f"1{MASK}2"
+
+
+def everywhere(secret):
+    """A project with `secret` in each of its texts."""
+    checks = [{"type": "not-contains", "value": secret}, {"type": "json-equals", "value": {secret: [secret]}}]
+    review = {"criteria": [secret], "checks": checks, "assessments": [{"result": "fail", "note": secret}]}
+    review |= {"note": secret, "reviewer": secret, "started_at": secret}
+    call = {"model": secret, "settings": {secret: secret}, "recorded_at": secret, "reviews": [review]}
+    call["grades"] = [{"name": secret, "reason": secret, "source": secret, "score": secret}]
+    escaped = "".join(f"\\u{ord(letter):04x}" for letter in secret)
+    cases = [
+        case(
+            secret,
+            [call | {"output": f"old {secret}"}, call | {"output": secret}],
+            {"error": secret},
+            input=secret,
+        ),
+        case(
+            "long", f"{'word ' * 16}{secret}", f'{{"k": "{escaped}"}}', vars={secret: secret}, tags=[secret]
+        ),
+        case("other", "x", "y", tags=[secret]),
+    ]
+    data = project(*cases, name=secret, notes=secret, criteria=[secret], checks=checks)
+    data["variants"].append({"id": secret, "name": secret, "system": secret, "prompt": secret})
+    data = decided(data, why=secret, by=secret)
+    data["cases"][0]["recordings"][1]["output"] = f"new {secret}"
+    return data
+
+
+@pytest.mark.parametrize(("secret", "masks"), [(KEYS[0], []), ("zq7-canary", ["zq7-\\w+"])])
+def test_a_masked_value_is_in_no_byte_of_any_format(tmp_path, secret, masks):
+    path = write(tmp_path / "in" / f"{secret}.json", everywhere(secret))
+    old = write(tmp_path / "old" / f"{secret}.json", everywhere(secret))
+    (path.parent / "site.yaml").write_text(f"title: {secret}")
+    output = all_output(path, masks=masks, baseline=[old], removed_text=True)
+    assert MASK in output
+    assert "zq7" not in output.lower()
+    checked = sitegen("check", path, *(f"--mask={each}" for each in masks), status=1)
+    assert "zq7" not in checked.stdout.lower()
+
+
+def test_a_value_found_by_its_context_is_masked_where_it_stands_alone(tmp_path):
+    checks = [{"type": "json-equals", "value": {"pin": 1}}]
+    data = project(case("a", '{"pin": "hunter2"}'), case("b", "It is hunter2"), checks=checks)
+    assert "hunter2" not in all_output(write(tmp_path / "in" / "p.json", data), masks=['(?<="pin": ")\\w+'])
+
+
+def test_a_number_in_a_check_is_masked_too(tmp_path):
+    data = project(case("a", "1"), checks=[{"type": "json-equals", "value": 4111111111111111}])
+    assert "41111" not in all_output(write(tmp_path / "in" / "p.json", data), masks=[r"\d{16}"])
+
+
+def test_checks_see_the_original():
+    data = project(case("a", KEYS[0]), checks=[{"type": "contains", "value": BODY}])
+    assert evidence_of(data).variants[0].passes == 1
+
+
+def test_an_error_message_is_masked(tmp_path):
+    path = write(tmp_path / "p.json", project(case(KEYS[0], tags="zq7-canary")))
+    assert "zq7" not in sitegen("report", path, "--mask", "zq7-canary", status=2).stderr.lower()
