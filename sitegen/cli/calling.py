@@ -1,11 +1,32 @@
 """The options that `run` and `judge` share."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from sitegen.collect.runner import Access
+    from sitegen.collect.target import Target
+
+
+class Calling(NamedTuple):
+    """The options that choose rows and pace requests. The others shape a request, and make a Target."""
+
+    send: bool
+    sides: tuple[str, ...]
+    limit: int | None
+    skip_uncertain: bool
+    key_env: str | None
+    timeout: float
+    concurrency: int
+
+    def access(self, target: "Target") -> "Access":
+        from sitegen.collect.runner import Access
+        from sitegen.collect.target import read_key
+
+        return Access(read_key(target, self.key_env) if self.send else "", self.timeout, self.concurrency)
 
 
 def _usable_timeout(ctx: click.Context, param: click.Parameter, seconds: float) -> float:
@@ -65,10 +86,15 @@ _OPTIONS = (
 )
 
 
-def calling_options(command: Command) -> Command:
+def calling_options(command: Callable[..., int]) -> Callable[..., int]:
+    @wraps(command)
+    def gathered(**options: Any) -> int:
+        return command(Calling(*(options.pop(name) for name in Calling._fields)), **options)
+
+    decorated: Callable[..., int] = gathered
     for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+        decorated = option(decorated)
+    return decorated
 
 
 def same_command(*flags: str, without: str = "") -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sitegen.cli.calling import calling_options, same_command
+from sitegen.cli.calling import Calling, calling_options, same_command
 from sitegen.cli.editing import FILE, project_argument
 from sitegen.cli.terminal import Exit, say, suggest
 
@@ -29,17 +29,11 @@ from sitegen.cli.terminal import Exit, say, suggest
 @calling_options
 @click.option("--retry-undecided", "retry", is_flag=True, help="Ask again where the judge gave no verdict.")
 def command(
+    calling: Calling,
     path: Path,
     model: str | None,
     prompt_file: Path | None,
     set_now: bool,
-    send: bool,
-    sides: tuple[str, ...],
-    limit: int | None,
-    skip_uncertain: bool,
-    key_env: str | None,
-    timeout: float,
-    concurrency: int,
     retry: bool,
     **request: Any,
 ) -> Exit:
@@ -53,14 +47,13 @@ def command(
     from sitegen.cli.sending import explain_uncertain, send_plan, show_plan
     from sitegen.collect import grading
     from sitegen.collect.plans import make_plan
-    from sitegen.collect.runner import Access
-    from sitegen.collect.target import make_target, read_key
+    from sitegen.collect.target import make_target
     from sitegen.edit.lookup import find_variant
     from sitegen.errors import plural
     from sitegen.files import locked
     from sitegen.formats.store import load_project, update_project
 
-    if set_now and send:
+    if set_now and calling.send:
         raise click.UsageError("--set saves the judge without grading, and --run grades. Give one of them.")
     project = load_project(path)
     judge = grading.choose_judge(path, project, model, prompt_file)
@@ -73,29 +66,31 @@ def command(
         return Exit.DONE
 
     target = make_target(model=judge.model, **request)
-    access = Access(read_key(target, key_env) if send else "", timeout, concurrency)
-    sides = tuple(find_variant(project, side).id for side in sides)
+    access = calling.access(target)
+    sides = tuple(find_variant(project, side).id for side in calling.sides)
     work_path = grading.grading_path(path)
-    with locked(work_path, wait=False) if send else nullcontext():
+    with locked(work_path, wait=False) if calling.send else nullcontext():
         # Read again under the lock, or grades saved a moment ago would be paid for twice.
-        wanted = grading.open_questions(load_project(path) if send else project, judge, sides, retry=retry)
+        wanted = grading.open_questions(
+            load_project(path) if calling.send else project, judge, sides, retry=retry
+        )
         worksheet = grading.grading_worksheet(work_path, wanted)
-        plan = make_plan(worksheet.rows[: len(wanted)], limit)
-        blocked = bool(plan.uncertain) and not skip_uncertain
+        plan = make_plan(worksheet.rows[: len(wanted)], calling.limit)
+        blocked = bool(plan.uncertain) and not calling.skip_uncertain
         if blocked:
             explain_uncertain(plan.uncertain)
-        if send and blocked:
+        if calling.send and blocked:
             plan = plan._replace(to_send=[])
         else:
-            show_plan(plan, target, list_rows=not send)
+            show_plan(plan, target, list_rows=not calling.send)
         if not wanted:
             say('No current response has a "judge" check that waits for this judge.')
-        if not send:
+        if not calling.send:
             say("Nothing was sent or written.")
             if wanted:
                 suggest(*same_command("--run", *(["--skip-uncertain"] if blocked else [])))
             return Exit.DONE
-        if skip_uncertain:
+        if calling.skip_uncertain:
             worksheet = grading.give_up_uncertain(worksheet, plan.uncertain)
         sent = send_plan(work_path, worksheet, plan, target, access)
         verdicts = [grade.passed for grade in grading.settle(path, judge, sent.worksheet, retry=retry)]

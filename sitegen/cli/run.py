@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sitegen.cli.calling import calling_options, same_command
+from sitegen.cli.calling import Calling, calling_options, same_command
 from sitegen.cli.editing import FILE
 from sitegen.cli.terminal import Exit, say, suggest
 
@@ -33,15 +33,9 @@ from sitegen.cli.terminal import Exit, say, suggest
 )
 @click.option("--again", is_flag=True, help="With a project: do not count the responses that it already has.")
 def command(
+    calling: Calling,
     source_path: Path,
     output: Path,
-    send: bool,
-    sides: tuple[str, ...],
-    limit: int | None,
-    skip_uncertain: bool,
-    key_env: str | None,
-    timeout: float,
-    concurrency: int,
     resume: bool,
     repeat: int,
     again: bool,
@@ -49,42 +43,41 @@ def command(
 ) -> Exit:
     """Collect responses from a model into a worksheet.
 
-    Nothing is sent or written without --run. No row is ever sent twice.
+    Nothing is sent or written without --run. No row is paid for twice.
     """
     from sitegen.cli.sending import explain_uncertain, send_plan, show_plan
     from sitegen.collect import outputs
     from sitegen.collect.journal import journal_path, save
     from sitegen.collect.plans import make_plan
-    from sitegen.collect.runner import Access
-    from sitegen.collect.target import make_target, read_key
+    from sitegen.collect.target import make_target
     from sitegen.files import locked
     from sitegen.model import Project
 
     target = make_target(**request)
-    access = Access(read_key(target, key_env) if send else "", timeout, concurrency)
+    access = calling.access(target)
     source = outputs.read_input(source_path)
-    with locked(output, wait=False) if send else nullcontext():
+    with locked(output, wait=False) if calling.send else nullcontext():
         saved = outputs.read_output(output, source_path, resume=resume)
         wanted = outputs.rows_wanted(source, target, saved, repeat=repeat, again=again)
         if saved:
-            if send and journal_path(output).exists():
+            if calling.send and journal_path(output).exists():
                 save(output, saved)  # first, so that paid replies can be recorded even if resuming is refused
             outputs.require_same_run(output, saved, wanted, target)
         worksheet = saved or wanted
-        plan = make_plan(outputs.rows_of_sides(worksheet, source, sides), limit)
+        plan = make_plan(outputs.rows_of_sides(worksheet, source, calling.sides), calling.limit)
         go_on = ["--run", "--resume"] if saved else ["--run"]
-        if plan.uncertain and not skip_uncertain:
+        if plan.uncertain and not calling.skip_uncertain:
             explain_uncertain(plan.uncertain)
             go_on.append("--skip-uncertain")
-            if send:
+            if calling.send:
                 suggest(*same_command(*go_on))
                 return Exit.STOPPED_EARLY
-        show_plan(plan, target, list_rows=not send)
+        show_plan(plan, target, list_rows=not calling.send)
         if not (plan.to_send or saved):
             if isinstance(source, Project) and source.cases:
                 say("This model has answered every case with these settings. --again asks for more trials.")
             return Exit.DONE
-        if not send:
+        if not calling.send:
             say("Nothing was sent or written.")
             suggest(*same_command(*go_on))
             return Exit.DONE
