@@ -1,6 +1,8 @@
 """The Python API: what the commands do, as functions."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -21,6 +23,18 @@ __all__ = ["InputError", "Project", "Summary", "build", "load", "summarize"]
 Place = str | PathLike[str]
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Evidence is many small objects with no cycles, so the collector would only spend time on it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _paths(places: Place | Sequence[Place] | None) -> tuple[Path, ...]:
     return (Path(places),) if isinstance(places, str | PathLike) else tuple(map(Path, places or ()))
 
@@ -29,11 +43,13 @@ def _texts(texts: str | Sequence[str]) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
+@_without_garbage_collection()
 def load(source: Place | Sequence[Place], *, pass_score: float = 1.0) -> Project:
     """Read a project file or another tool's results. Raises InputError, with the place and the mend."""
     return only_source(read_sources(find_files(_paths(source)), pass_score)).project
 
 
+@_without_garbage_collection()
 def summarize(
     source: Project | Place | Sequence[Place],
     *,
@@ -62,6 +78,7 @@ def summarize(
     return summary_of(Publisher().publish(evidence, "project", Policy(settings.masks + _texts(masks))))
 
 
+@_without_garbage_collection()
 def build(
     sources: Place | Sequence[Place] = "projects",
     output: Place = "site",

@@ -1,23 +1,10 @@
 """The tutorial's commands are run as shown, and print what it says that they print."""
 
-import os
-import re
 import shlex
-import subprocess
 
 from tests.edit_helpers import evidence, terminal
-from tests.helpers import ROOT, SITEGEN
-
-BLOCK = re.compile(r"^```(sh|text)\n(.*?)\n```$", re.MULTILINE | re.DOTALL)
-
-
-def in_shell(commands):
-    script = f'sitegen() {{ {shlex.join(SITEGEN)} "$@"; }}\n{commands}'
-    environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    result = subprocess.run(["sh", "-ec", script], capture_output=True, encoding="utf-8", env=environment)
-    assert result.returncode == 0, commands + result.stdout + result.stderr
-    assert "warning" not in result.stderr
-    return result.stdout
+from tests.helpers import ROOT
+from tests.manual import BLOCK, in_shell
 
 
 def in_terminal(command):

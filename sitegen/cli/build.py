@@ -3,7 +3,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitegen.cli.publishing import content_options, site_option, skip_garbage_collection, source_options
+from sitegen.cli.publishing import (
+    content_options,
+    keep_until_exit,
+    site_option,
+    skip_garbage_collection,
+    source_options,
+)
 from sitegen.cli.terminal import say
 from sitegen.errors import plural
 
@@ -25,7 +31,9 @@ def command(output: Path, max_size: int | None, **options: Any) -> None:
     from sitegen.site.build import Site
     from sitegen.site.reading import Options, Reading
 
-    written = Site(output, max_size).build(Reading(Options(**options)).read())
+    site, reading = Site(output, max_size), Reading(Options(**options))
+    written = site.build(reading.read())
+    keep_until_exit(site, reading)
     say(f"Built {output / 'index.html'}: {describe(written)}.")
 
 

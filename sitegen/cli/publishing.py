@@ -97,3 +97,10 @@ def site_option(command: Command) -> Command:
 def skip_garbage_collection() -> None:
     """Evidence is many small objects with no cycles, so the collector would only spend time on it."""
     gc.disable()
+
+
+def keep_until_exit(*held: object) -> None:
+    """Freeing a large project object by object takes longer than ending the process with it."""
+    held_in_a_cycle: list[object] = [held]
+    held_in_a_cycle.append(held_in_a_cycle)
+    gc.freeze()

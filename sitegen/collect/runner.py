@@ -5,7 +5,6 @@ import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
-from datetime import UTC, datetime
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -15,6 +14,7 @@ from sitegen.collect.journal import Journal
 from sitegen.collect.outcomes import Answered, Ask, Busy, Outcome, Rejected, Uncertain
 from sitegen.collect.plans import row_name
 from sitegen.collect.target import DEMO, Target
+from sitegen.formats.times import timestamp
 from sitegen.formats.worksheet import Row
 
 MOST_RETRIES = 5
@@ -129,7 +129,7 @@ class _Run:
 
     async def _attempt(self, row: Row, ask: Ask) -> Outcome | None:
         """Mark the row, ask, and save what came of it. None when the run stopped first."""
-        model, now = self._target.model, datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        model, now = self._target.model, timestamp()
         receipt = replace(self._target.receipt, recorded_at=now)
         self._journal.note(replace(row, model=model, receipt=receipt))
         await self._journal.sync()

@@ -172,8 +172,9 @@ class Comparer:
         )
 
     def _side(self, variant: Variant, column: int, cells: list[Cell]) -> tuple[Side, list[Setup]]:
-        setups = [setup_of(cell.trials[-1].recording) for cell in cells]
-        return Side(variant, column, sorted(set(setups)), total_usage(cells, self._prices)), setups
+        recordings = [cell.trials[-1].recording for cell in cells]
+        setups = list(map(setup_of, recordings))
+        return Side(variant, column, sorted(set(setups)), total_usage(recordings, self._prices)), setups
 
     def _causes(self, pairs: list[Pair | None], hurt: Positions) -> list[tuple[int, Positions]]:
         causes: dict[int, Positions] = defaultdict(list)

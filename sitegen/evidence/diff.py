@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from enum import StrEnum
-from itertools import accumulate, count
 
 from msgspec import Struct
 
@@ -33,11 +32,18 @@ class Side(StrEnum):
 
 
 Span = tuple[Side, str]
+_BOTH, _OLD, _NEW = Side  # looking a member up on its enum is slow
 
 
 def _words(text: str) -> list[str]:
     """Whitespace and words in turn: the words are at the odd positions."""
-    return _WORD.split(text) if text.isascii() else re.split(_ANY_WORD, text)
+    if not text.isascii():
+        return re.split(_ANY_WORD, text)
+    if " ".join(words := text.split()) != text or not words:
+        return _WORD.split(text)
+    parts = ["", *[" "] * (2 * len(words) - 1), ""]  # the same result, several times as fast
+    parts[1::2] = words
+    return parts
 
 
 def word_diff(old: str, new: str) -> list[Span] | None:
@@ -47,43 +53,35 @@ def word_diff(old: str, new: str) -> list[Span] | None:
     before, after = _words(old), _words(new)
     if (len(before) // 2) * (len(after) // 2) > _MOST_WORD_PAIRS:
         return None
-    # Numbers, because the library would compare longer words by their hashes.
-    numbers = dict(zip(before[1::2] + after[1::2], count()))
-    edits = LCSseq.editops([*map(numbers.get, before[1::2])], [*map(numbers.get, after[1::2])])
-    old_at, new_at = [0, *accumulate(map(len, before))], [0, *accumulate(map(len, after))]
     spans: list[Span] = []
+    join = "".join
     old_done = new_done = 0
-    for first, second, size in edits.as_matching_blocks()[:-1]:
-        start, other = 2 * first + 1, 2 * second + 1
-        end, other_end = start + 2 * size - 1, other + 2 * size - 1
-        _add_change(spans, old[old_done : old_at[start]], new[new_done : new_at[other]])
-        old_done, new_done = old_at[end], new_at[other_end]
-        same = old[old_at[start] : old_done]
-        if same == new[new_at[other] : new_done]:
-            spans.append((Side.BOTH, same))
-        else:
-            for one, another in zip(before[start:end], after[other:other_end], strict=True):
-                _add_change(spans, one, another)
-    _add_change(spans, old[old_done:], new[new_done:])
+    for first, second, size in LCSseq.editops(before[1::2], after[1::2]).as_matching_blocks()[:-1]:
+        first, second, size = 2 * first + 1, 2 * second + 1, 2 * size - 1
+        _add_change(spans, join(before[old_done:first]), join(after[new_done:second]))
+        old_done, new_done = first + size, second + size
+        kept, as_new = before[first:old_done], after[second:new_done]
+        if kept == as_new:
+            spans.append((_BOTH, join(kept)))
+        else:  # the same words in another layout
+            for one, other in zip(kept, as_new, strict=True):
+                _add_change(spans, one, other)
+    _add_change(spans, join(before[old_done:]), join(after[new_done:]))
     return spans
 
 
 def _add_change(spans: list[Span], old: str, new: str) -> None:
     if old == new:
         if old:
-            spans.append((Side.BOTH, old))
+            spans.append((_BOTH, old))
         return
-    if old and new and old[0] == new[0] == " ":
-        spans.append((Side.BOTH, " "))
+    if old[:1] == new[:1] == " ":
+        spans.append((_BOTH, " "))
         old, new = old[1:], new[1:]
     if old:
-        spans.append((Side.OLD, old))
+        spans.append((_OLD, old))
     if new:
-        spans.append((Side.NEW, new))
-
-
-def only_whitespace_differs(old: str, new: str) -> bool:
-    return old != new and old.split() == new.split()
+        spans.append((_NEW, new))
 
 
 class Sentence(Struct, frozen=True):

@@ -1,6 +1,7 @@
 """Grouping the current recordings of one case and variant."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -15,9 +16,14 @@ class Setup(Struct, frozen=True, gc=False, order=True):
     settings: str
 
 
+@lru_cache(maxsize=256)
+def _plain_setup(model: str | None) -> Setup:
+    return Setup(model or "", "")
+
+
 def setup_of(recording: Recording) -> Setup:
     if not recording.settings:
-        return Setup(recording.model or "", "")
+        return _plain_setup(recording.model)
     # Text is left unescaped, so that masks match it.
     settings = (f"{key} {_spelled(value)}" for key, value in sorted(recording.settings.items()))
     return Setup(recording.model or "", ", ".join(settings))

@@ -70,7 +70,7 @@ def tally_variant(
     reviews: dict[ReviewStatus, Positions] = {status: [] for status in ReviewStatus}
     for position, cell in enumerate(cells):
         reviews[cell.review].append(position)
-    counted = [(at, trial.recording) for at, cell in enumerate(cells) if (trial := cell.counted)]
+    counted = {at: trial.recording for at, cell in enumerate(cells) if (trial := cell.counted)}
     repeated = [
         at
         for at, cell in enumerate(cells)
@@ -83,16 +83,16 @@ def tally_variant(
         repeated,
         mixed=[at for at in repeated if cells[at].mixed],
         shaky=[at for at in repeated if cells[at].shaky],
-        cut_off=[at for at, recording in counted if recording.usage and recording.usage.cut_off],
+        cut_off=[at for at, recording in counted.items() if recording.usage and recording.usage.cut_off],
         stale_recordings=[
             (at, count)
             for at, cell in enumerate(cells)
             if (len(cell.trials) > 1 or cell.state is State.STALE)
             and (count := sum(not trial.current for trial in cell.trials))
         ],
-        setups=sorted({setup_of(recording) for _, recording in counted}),
+        setups=sorted(set(map(setup_of, counted.values()))),
         powers=_pass_powers(cases, column) if repeated else [],
-        usage=total_usage(cells, prices),
+        usage=total_usage(list(counted.values()), prices),
     )
 
 
@@ -168,7 +168,7 @@ def tally_checks(cases: Sequence[CaseEvidence], rows: CheckRows, columns: int) -
 class TagTally(Struct, frozen=True):
     name: str
     cases: Positions
-    passed: list[Positions]  # per variant
+    not_passing: list[Positions]  # per variant
 
 
 def tally_tags(cases: Sequence[CaseEvidence], columns: int) -> list[TagTally]:
@@ -178,7 +178,9 @@ def tally_tags(cases: Sequence[CaseEvidence], columns: int) -> list[TagTally]:
             tagged[tag].append(position)
     return [
         TagTally(
-            tag, each, [[at for at in each if cases[at].cells[c].state is State.PASS] for c in range(columns)]
+            tag,
+            each,
+            [[at for at in each if cases[at].cells[c].state is not State.PASS] for c in range(columns)],
         )
         for tag, each in sorted(tagged.items())
     ]

@@ -3,88 +3,55 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from sitegen.checks import RULES, Outcome, Result
-from sitegen.checks.grades import grade_outcome
 from sitegen.errors import plural
 from sitegen.evidence.cases import CaseEvidence, Cell
-from sitegen.evidence.compare import Change, Pair
-from sitegen.evidence.repeats import setup_of
+from sitegen.evidence.compare import Change, Comparison, Pair
 from sitegen.evidence.states import DECIDED, State, Trial
-from sitegen.evidence.usage import cost_of
-from sitegen.model import Check, Recording, Review, Variant, Verdict
-from sitegen.render import numbers
-from sitegen.render.parts import BADGES, Badge, Diff, Exact, Strip
+from sitegen.model import Variant
+from sitegen.render.answers import Answer, Finding, answer_of, findings
+from sitegen.render.numbers import excerpt
+from sitegen.render.parts import Diff, Exact, Strip
 from sitegen.render.publish import Entry, Policy, Publication
 from sitegen.render.texts import exact, prompt_diffs, text_diff
 from sitegen.render.wording import STATE_MEANINGS, before_name, check_name, setup_name, variant_name
 
-_LONGEST_REASON = 2_000
-_ORDER = {Result.FAIL: 0, Result.UNDECIDED: 1, Result.PASS: 2}
-_EXPLAINED = (State.MISSING, State.STALE, State.UNCHECKED)
-_VERDICTS = {Verdict.ACCEPT: BADGES["accepted"], Verdict.REVISE: BADGES["to revise"], None: None}
+_EXPLAINED = {state: STATE_MEANINGS[state] for state in (State.MISSING, State.STALE, State.UNCHECKED)}
+
+Titles = tuple[str, str]
+Move = tuple[str, str]  # what a comparison found: the word of a badge, and the rest of the sentence
 
 
-class Finding(Struct, frozen=True, gc=False):
-    """A check, a grade or a criterion, with its result."""
+class Head(Struct, frozen=True, gc=False):
+    """The top of a card. Many cards have equal ones."""
 
-    badge: Badge
-    name: str
-    reason: str
-    details: tuple[str, ...] = ()
-    elsewhere: bool = False
-
-
-class ReviewView(Struct, frozen=True):
     title: str
-    verdict: Badge | None
-    answers: list[Finding]
-    note: str
-    byline: str
-
-
-class Answer(Struct, frozen=True):
-    """One recording. `response` is None when its text is withheld."""
-
-    facts: str
-    response: Exact | None = None
-    cut_off: bool = False
-    problems: tuple[Finding, ...] = ()
-    passes: tuple[Finding, ...] = ()
-    grades: tuple[Finding, ...] = ()
-    reviews: tuple[ReviewView, ...] = ()
-    sent: tuple[Exact, ...] = ()
+    subtitle: str
+    state: State
+    remark: str
+    moves: tuple[Move, ...]
+    repeats: tuple[tuple[Strip, str, bool], ...]
 
 
 class Earlier(Struct, frozen=True):
     title: str
-    badge: Badge
+    state: State
     remark: str
     answer: Answer
     saved: tuple[Finding, ...]
     diffs: list[Diff]
 
 
-class Move(Struct, frozen=True):
-    """What a comparison found for this case."""
+class Card(Struct, frozen=True, gc=False):
+    """`history_note` heads the `history`, or says that it is left out."""
 
-    badge: Badge
-    text: str
-
-
-class Card(Struct, frozen=True):
-    title: str
-    subtitle: str
-    badge: Badge
-    remark: str
-    moves: list[Move]
-    repeats: list[tuple[Strip, str, bool]]
+    head: Head
     answer: Answer | None
     diffs: list[Diff]
     history: list[Earlier]
     history_note: str
 
 
-class CaseView(Struct, frozen=True):
+class CaseView(Struct, frozen=True, gc=False):
     name: str
     remark: str
     given: list[Exact]
@@ -92,19 +59,24 @@ class CaseView(Struct, frozen=True):
 
 
 class Against(Struct, frozen=True):
-    """A comparison, as far as a case's view needs it."""
+    """A comparison that ends in a variant, as far as a case's view needs it."""
 
+    number: int
     name: str
     before: int
-    after: int
-    in_baseline: bool
+    baseline_titles: Titles | None
+
+    @classmethod
+    def of(cls, number: int, comparison: Comparison) -> "Against":
+        titles = f"{variant_name(comparison.before.variant)} in the baseline", "under today's checks"
+        before = comparison.before.column
+        return cls(number, before_name(comparison), before, titles if comparison.with_baseline else None)
 
 
 class CaseViewer(Struct, frozen=True):
     """Equal viewers give equal views of equal entries."""
 
-    variants: tuple[Variant, ...]
-    links: tuple[Against, ...]
+    columns: tuple[tuple[Titles, tuple[Against, ...]], ...]
     policy: Policy
     history: bool
     longest: int | None = None
@@ -112,182 +84,75 @@ class CaseViewer(Struct, frozen=True):
     @classmethod
     def of(cls, publication: Publication, *, history: bool, longest: int | None = None) -> "CaseViewer":
         evidence, policy = publication.evidence, publication.policy
-        links = tuple(
-            Against(before_name(each), each.before.column, each.after.column, each.with_baseline)
-            for each in evidence.all_comparisons
+        comparisons = list(enumerate(evidence.all_comparisons))
+        columns = tuple(
+            (
+                _titles(variant),
+                tuple(Against.of(*each) for each in comparisons if each[1].after.column == column),
+            )
+            for column, variant in enumerate(evidence.standard.variants)
         )
-        shown = history if policy.history is None else policy.history
-        return cls(evidence.standard.variants, links, policy, shown, longest)
+        return cls(columns, policy, history if policy.history is None else policy.history, longest)
 
     def view(self, entry: Entry) -> CaseView:
         case, cards, remark = entry.case, [], ""
-        for column, variant in enumerate(self.variants):
-            moves, diffs = [], []
-            for link, pair in zip(self.links, entry.pairs, strict=True):
-                if link.after != column:
-                    continue
-                old = entry.partner if link.in_baseline else case
+        for cell, (titles, comparisons) in zip(case.cells, self.columns, strict=True):
+            moves: tuple[Move, ...] = ()
+            diffs = []
+            for against in comparisons:
+                old, pair = entry.partner if against.baseline_titles else case, entry.pairs[against.number]
                 if old is None or pair is None:
                     remark = "The baseline has no case with this name and input."
                     continue
-                before = old.cells[link.before]
-                if link.in_baseline and _same_call(before, case.cells[column]):
-                    moves.append(Move(BADGES[before.state], f"in {link.name}, with the same response"))
-                elif link.in_baseline:
-                    title = (
-                        link.name
-                        if link.name != "the baseline"
-                        else f"{variant_name(variant)} in the baseline"
-                    )
-                    cards.append(self._card(old, before, title, "under today's checks", [], [], past=True))
-                moves += self._moves(case, before, case.cells[column], link.name, pair)
+                before = old.cells[against.before]
+                if against.baseline_titles and _same_call(before, cell):
+                    moves += ((before.state, f"in {against.name}, with the same response"),)
+                elif against.baseline_titles:
+                    cards.append(self._card(old, before, against.baseline_titles, (), [], past=True))
+                if pair.change is not Change.BOTH_PASS:
+                    moves += _moves(case, before, cell, against.name, pair)
                 if pair.fixes or pair.regressions:
-                    texts = before.trials[-1].recording.output, case.cells[column].trials[-1].recording.output
-                    label = f"Response diff from {link.name}"
-                    diffs.append(text_diff(label, texts[0] or "", texts[1] or "", self.longest))
-            cards.append(self._card(case, case.cells[column], *_titles(variant), moves, diffs))
+                    was, now = (side.trials[-1].recording.output or "" for side in (before, cell))
+                    diffs.append(text_diff(f"Response diff from {against.name}", was, now, self.longest))
+            cards.append(self._card(case, cell, titles, moves, diffs, past=False))
         return CaseView(case.name, remark, self._given(case), cards)
 
     def past_view(self, case: CaseEvidence, variants: tuple[Variant, ...], remark: str) -> CaseView:
         """A case from a baseline or a snapshot."""
         cells = zip(case.cells, variants, strict=True)
-        cards = [self._card(case, cell, *_titles(variant), [], [], past=True) for cell, variant in cells]
+        cards = [self._card(case, cell, _titles(variant), (), [], past=True) for cell, variant in cells]
         return CaseView(case.name, remark, self._given(case), cards)
 
     def _given(self, case: CaseEvidence) -> list[Exact]:
-        given = [("Input", case.input), *(("{{" + name + "}}", text) for name, text in case.vars.items())]
-        return [exact(label, text, self.longest) for label, text in given]
-
-    def _moves(self, case: CaseEvidence, before: Cell, after: Cell, name: str, pair: Pair) -> list[Move]:
-        if pair.change is Change.HURT or pair.change is Change.HELPED:
-            doubt = ". Mixed across repeats, so it may be chance" if pair.mixed else ""
-            return [Move(BADGES[pair.change], f"against {name}{doubt}")]
-        if pair.change is Change.NOT_COMPARABLE and after.state in DECIDED:
-            return [Move(BADGES[before.state], f"in {name}, so the two are not comparable")]
         return [
-            Move(BADGES[word], f"against {name}: {numbers.excerpt(check_name(case.checks[at]), 120)}")
-            for word, positions in (("regressed", pair.regressions), ("fixed", pair.fixes))
-            for at in positions
+            exact(label, text, self.longest) for label, text in (("Input", case.input), *case.vars.items())
         ]
 
     def _card(
         self,
         case: CaseEvidence,
         cell: Cell,
-        title: str,
-        subtitle: str,
-        moves: list[Move],
+        titles: Titles,
+        moves: tuple[Move, ...],
         diffs: list[Diff],
-        past: bool = False,
+        *,
+        past: bool,
     ) -> Card:
-        earlier = () if past else cell.trials[:-1]
-        repeats = [
-            (
-                Strip(group.states),
-                f"{group.passes} of {plural(len(group.states), 'repeat')} pass on {setup_name(group.setup)}",
-                group.mixed,
-            )
-            for group in (cell.groups if len(cell.trials) > 1 else ())
-            if len(group.states) > 1
-        ]
-        shown = list(enumerate(earlier))[::-1] if self.history else []
-        return Card(
-            title,
-            subtitle,
-            BADGES[cell.state],
-            STATE_MEANINGS[cell.state] if cell.state in _EXPLAINED else "",
-            moves,
-            repeats,
-            self._answer(case, cell.trials[-1], past=past) if cell.trials else None,
-            diffs,
-            [self._earlier(case, trial, number, cell.trials[-1]) for number, trial in shown],
-            f"The text of {plural(len(earlier), 'earlier recording')} is left out."
-            if earlier and not shown
-            else "",
+        trials = cell.trials
+        head = Head(
+            *titles, cell.state, _EXPLAINED.get(cell.state, ""), moves, _repeats(cell) if trials[1:] else ()
         )
-
-    def _answer(self, case: CaseEvidence, trial: Trial, *, past: bool) -> Answer:
-        recording = trial.recording
-        if trial.withheld:
-            return Answer(self._facts(recording))
-        marks: list[tuple[int, int]] = []
-        problems, passes = [], []
-        text = recording.error or recording.output or ""
-        for check, outcome in zip(case.checks, trial.outcomes, strict=False):  # an error has no outcomes
-            if outcome.result is Result.PASS:
-                passes.append(self._finding(check, outcome))
-            else:
-                problems.append((_ORDER[outcome.result], self._finding(check, outcome)))
-                marks += RULES[check.type].offending(check, text) if outcome.result is Result.FAIL else ()
-        sent: tuple[Exact, ...] = (exact("Prompt", recording.prompt, self.longest),)
-        if recording.system:
-            sent = (exact("System text", recording.system, self.longest), *sent)
-        if recording.error and recording.output:
-            sent = (*sent, exact("Text received with the error", recording.output, self.longest))
-        return Answer(
-            self._facts(recording),
-            exact("Error" if recording.error else "Response", text, self.longest, marks),
-            bool(recording.usage and recording.usage.cut_off),
-            tuple([finding for _, finding in sorted(problems, key=lambda each: each[0])]),
-            tuple(passes),
-            tuple([self._grade(recording, at) for at in trial.other_grades]),
-            tuple([self._review(trial, at, past) for at in reversed(range(len(recording.reviews)))]),
-            sent,
+        answer = answer_of(trials[-1], case.checks, self.policy, self.longest, past=past) if trials else None
+        if past or len(trials) < 2:
+            return Card(head, answer, diffs, [], "")
+        reviewed = sum(bool(trial.recording.reviews) for trial in trials[:-1])
+        count = plural(len(trials) - 1, "earlier recording") + (
+            f" ({reviewed:,} reviewed)" if reviewed else ""
         )
-
-    def _clip(self, text: str) -> str:
-        longest = min(self.longest or _LONGEST_REASON, _LONGEST_REASON)
-        return (
-            text if len(text) <= longest else f"{text[:longest]}… ({len(text) - longest:,} more characters)"
-        )
-
-    def _finding(self, check: Check, outcome: Outcome) -> Finding:
-        details = tuple(map(self._clip, outcome.details))
-        reason = outcome.reason.partition(", first ")[0] if details else outcome.reason
-        name, elsewhere = self._clip(check_name(check)), not RULES[check.type].computed
-        return Finding(BADGES[outcome.result], name, self._clip(reason), details, elsewhere)
-
-    def _grade(self, recording: Recording, position: int) -> Finding:
-        grade = recording.grades[position]
-        outcome, by = grade_outcome(grade), grade.model or grade.source
-        name = f"{grade.name} ({by})" if by else grade.name
-        return Finding(BADGES[outcome.result], self._clip(name), self._clip(outcome.reason))
-
-    def _review(self, trial: Trial, position: int, past: bool) -> ReviewView:
-        review: Review = trial.recording.reviews[position]
-        if position < len(trial.reviews_current) - 1:
-            title = "Earlier review"
-        elif past or not trial.current:
-            title = "Review at the time"
-        elif trial.reviews_current[position]:
-            title = "Review"
-        else:
-            title = "Outdated review: the criteria, checks or response changed since"
-        answers = [
-            Finding(
-                BADGES[answer.result or "awaiting"], criterion[: self.longest], answer.note[: self.longest]
-            )
-            for criterion, answer in zip(review.criteria, review.answers, strict=True)
-        ]
-        byline = ", ".join(filter(None, (review.reviewer, review.started_at)))
-        return ReviewView(title, _VERDICTS[review.decision], answers, review.note, self._clip(byline))
-
-    def _facts(self, recording: Recording) -> str:
-        facts = [setup_name(setup_of(recording))]
-        if usage := recording.usage:
-            if usage.latency_ms is not None:
-                facts.append(numbers.duration(usage.latency_ms))
-            if usage.input_tokens is not None:
-                facts.append(f"{usage.input_tokens:,} tokens in")
-            if usage.output_tokens is not None:
-                facts.append(f"{usage.output_tokens:,} tokens out")
-            if (cost := cost_of(recording, self.policy.prices)) is not None:
-                facts.append(numbers.money(cost, self.policy.currency))
-            if usage.cached:
-                facts.append("cached")
-        if recording.recorded_at:
-            facts.append(recording.recorded_at)
-        return self._clip(" · ".join(facts))
+        if not self.history:
+            return Card(head, answer, diffs, [], f"The text of {count} is left out.")
+        history = [self._earlier(case, trials[at], at, trials[-1]) for at in reversed(range(len(trials) - 1))]
+        return Card(head, answer, diffs, history, count)
 
     def _earlier(self, case: CaseEvidence, trial: Trial, number: int, latest: Trial) -> Earlier:
         remarks = ["under today's checks"]
@@ -300,11 +165,36 @@ class CaseViewer(Struct, frozen=True):
             diffs = prompt_diffs(old, new, self.longest)
             if not (old.error or new.error):
                 diffs.append(text_diff("Response", old.output or "", new.output or "", self.longest))
-        saved = tuple(map(self._finding, old.checks or (), trial.saved_outcomes))
-        answer = self._answer(case, trial, past=True)
+        problems, passes, _ = findings(old.checks or (), trial.saved_outcomes, self.longest)
+        answer = answer_of(trial, case.checks, self.policy, self.longest, past=True)
         return Earlier(
-            f"Recording {number + 1}", BADGES[trial.state], "; ".join(remarks), answer, saved, diffs
+            f"Recording {number + 1}", trial.state, "; ".join(remarks), answer, problems + passes, diffs
         )
+
+
+def _moves(case: CaseEvidence, before: Cell, after: Cell, name: str, pair: Pair) -> tuple[Move, ...]:
+    if pair.change is Change.HURT or pair.change is Change.HELPED:
+        doubt = ". Mixed across repeats, so it may be chance" if pair.mixed else ""
+        return ((pair.change, f"against {name}{doubt}"),)
+    if pair.change is Change.NOT_COMPARABLE and after.state in DECIDED:
+        return ((before.state, f"in {name}, so the two are not comparable"),)
+    return tuple(
+        (word, f"against {name}: {excerpt(check_name(case.checks[at]), 120)}")
+        for word, positions in (("regressed", pair.regressions), ("fixed", pair.fixes))
+        for at in positions
+    )
+
+
+def _repeats(cell: Cell) -> tuple[tuple[Strip, str, bool], ...]:
+    return tuple(
+        (
+            Strip(group.states),
+            f"{group.passes} of {len(group.states)} repeats pass on {excerpt(setup_name(group.setup), 200)}",
+            group.mixed,
+        )
+        for group in cell.groups
+        if len(group.states) > 1
+    )
 
 
 def _same_call(before: Cell, after: Cell) -> bool:
@@ -315,5 +205,5 @@ def _same_call(before: Cell, after: Cell) -> bool:
     return replace(old, reviews=old.reviews or new.reviews) == new
 
 
-def _titles(variant: Variant) -> tuple[str, str]:
-    return variant_name(variant), numbers.excerpt(variant.name, 120) if variant.name != variant.id else ""
+def _titles(variant: Variant) -> Titles:
+    return variant_name(variant), excerpt(variant.name, 120) if variant.name != variant.id else ""

@@ -102,7 +102,7 @@ def _tags(tables: Tables) -> list[Section]:
         Section(links.name, [tables.tag_table(links, tables.moved_tags(links.comparison), long=True)])
         for links in tables.comparisons
     ]
-    return [*sections, Section("Passes by tag", [tables.tag_pass_table(range(count), long=True)])]
+    return [*sections, Section("Not passing, by tag", [tables.tag_shortfall_table(range(count), long=True)])]
 
 
 def _criteria(tables: Tables, longest: int | None) -> list[Chapter]:

@@ -1,32 +1,28 @@
 """The Jinja environment and the stylesheet, with the user's overrides."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Callable, Hashable
+from functools import cache, lru_cache
 from typing import Any
 
 from jinja2 import (
     ChoiceLoader,
     DictLoader,
-    Environment,
-    FileSystemBytecodeCache,
     PackageLoader,
-    StrictUndefined,
+    Template,
     TemplateSyntaxError,
 )
-from markupsafe import Markup, escape
+from jinja2.runtime import Macro
 from msgspec import Struct
 
 from sitegen.errors import InputError, unknown
-from sitegen.evidence.diff import Side
 from sitegen.render.addresses import Place, Target
-from sitegen.render.parts import BADGES, Diff
+from sitegen.render.jinja import PageEnvironment
+from sitegen.render.markup import diff_markup, marked
+from sitegen.render.numbers import excerpt
+from sitegen.render.parts import BADGES
 from sitegen.render.prose import inline_markdown, markdown
 
 STYLESHEET = "style.css"
-# Published text holds no control characters, so these can stand in for tags.
-_OPEN, _CLOSE = {Side.OLD: "\1", Side.NEW: "\3"}, {Side.OLD: "\2", Side.NEW: "\4"}
-_VISIBLE = str.maketrans({" ": "·", "\t": "→", "\n": "↵\n"})
 
 
 class Look(Struct, frozen=True):
@@ -36,27 +32,17 @@ class Look(Struct, frozen=True):
     templates: tuple[tuple[str, str], ...] = ()
 
 
-def diff_markup(diff: Diff) -> Markup:
-    """A diff can have thousands of spans, so it is escaped in one call and not in a template's loop."""
-    parts = []
-    for side, text in diff.spans:
-        if side is Side.BOTH:
-            parts.append(text)
-        elif diff.marks_whitespace:
-            parts += [_OPEN[side], text.translate(_VISIBLE), _CLOSE[side]]
-        elif not text.isspace():
-            parts += [_OPEN[side], text, _CLOSE[side]]
-        elif side is Side.NEW:
-            parts.append(text)
-    html = str(escape("".join(parts)))
-    for stand_in, tag in zip("\1\2\3\4", ("<del>", "</del>", "<ins>", "</ins>"), strict=True):
-        html = html.replace(stand_in, tag)
-    return Markup(html)
+@lru_cache(maxsize=4096)
+def _shared(view: Hashable, macro: Macro, *more: Hashable) -> str:
+    """The filter `view | shared(macro)` renders a fragment that many pages have in common, once."""
+    text: str = macro(view, *more)
+    return text
 
 
 class Html:
     def __init__(self, look: Look) -> None:
         self.look = look
+        self._templates: dict[str, Template] = {}
         own = PackageLoader("sitegen")
         for name, _ in look.templates:
             if name not in own.list_templates():
@@ -64,73 +50,50 @@ class Html:
                     f"the templates folder holds an {unknown('template', name, own.list_templates())}"
                 )
         loader = ChoiceLoader([DictLoader(dict(look.templates)), own])
-        self._environment = Environment(
-            loader=loader,
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-            bytecode_cache=_Cache(),
-        )
-        self._environment.filters.update(
-            markdown=markdown, inline_markdown=inline_markdown, diff_markup=diff_markup
-        )
-        self._environment.globals.update(Target=Target, Place=Place)
+        self._environment = environment = PageEnvironment(loader)
+        environment.filters.update(markdown=markdown, inline_markdown=inline_markdown, excerpt=excerpt)
+        environment.filters.update(diff_markup=diff_markup, marked=marked, shared=_shared)
         badge = self.macro("badge.html", "badge")
-        self._environment.globals["badges"] = {word: badge(state) for word, state in BADGES.items()}
+        badges = {word: badge(state) for word, state in BADGES.items()}
+        environment.globals = {"badges": badges, "about": Target(Place.CHAPTER, "about"), "range": range}
         self.header = lru_cache(maxsize=64)(self.macro("header.html", "header"))
+        # A case has a row in many lists.
+        self.row_start = cache(self.macro("rows.html", "row_start"))
+        self.row_end = lru_cache(maxsize=1 << 16)(self.macro("rows.html", "row_end"))
         self.stylesheet = loader.get_source(self._environment, STYLESHEET)[0] + look.css
 
-    def load(self, *names: str) -> None:
-        """Compile now what worker processes would each compile later."""
-        with self._blaming_overrides():
-            for name in names:
-                self._environment.get_template(name)
+    def template(self, name: str) -> Template:
+        if name not in self._templates:
+            try:
+                template = self._templates[name] = self._environment.get_template(name)
+            except Exception as error:
+                raise self._blamed(error) from None
+            template.globals = dict(template.globals)  # each render copies them, which is slow for a ChainMap
+        return self._templates[name]
 
     def render(self, template: str, /, **view: Any) -> str:
-        with self._blaming_overrides():
-            return self._environment.get_template(template).render(view)
+        loaded = self.template(template)
+        try:
+            return loaded.render(view)
+        except Exception as error:
+            raise self._blamed(error) from None
 
     def macro(self, template: str, name: str) -> Callable[..., str]:
         def call(*arguments: Any) -> str:
-            with self._blaming_overrides():
-                text: str = getattr(self._environment.get_template(template).module, name)(*arguments)
-                return text
+            loaded = self.template(template)
+            try:
+                text: str = getattr(loaded.module, name)(*arguments)
+            except Exception as error:
+                raise self._blamed(error) from None
+            return text
 
         return call
 
-    @contextmanager
-    def _blaming_overrides(self) -> Iterator[None]:
-        try:
-            yield
-        except TemplateSyntaxError as error:
-            raise InputError(
-                f"template {error.name}, line {error.lineno}: {error.message} Correct it."
-            ) from None
-        except Exception as error:  # a template can raise anything
-            if not self.look.templates:
-                raise
-            names = ", ".join(name for name, _ in self.look.templates)
-            raise InputError(f"the template overrides ({names}) failed: {error}. Correct them.") from None
-
-
-class _Cache(FileSystemBytecodeCache):
-    """Compiled templates, kept in the user's temporary folder. A build never fails for want of it."""
-
-    def __init__(self) -> None:
-        try:
-            super().__init__(pattern="sitegen-%s.cache")
-        except (OSError, RuntimeError):
-            self.directory, self.pattern = "", ""
-
-    def load_bytecode(self, bucket: Any) -> None:
-        if self.directory:
-            super().load_bytecode(bucket)
-
-    def dump_bytecode(self, bucket: Any) -> None:
-        try:
-            if self.directory:
-                super().dump_bytecode(bucket)
-        except OSError:
-            pass
+    def _blamed(self, error: Exception) -> Exception:
+        """A template can raise anything. With overrides in use, that is the user's to mend."""
+        if isinstance(error, TemplateSyntaxError):
+            return InputError(f"template {error.name}, line {error.lineno}: {error.message} Correct it.")
+        names = ", ".join(name for name, _ in self.look.templates)
+        return (
+            InputError(f"the template overrides ({names}) failed: {error}. Correct them.") if names else error
+        )

@@ -15,7 +15,7 @@ from sitegen.render.parts import (
 )
 from sitegen.render.priority import ORDER, by_priority, byte_size, shrinking, take, too_small
 from sitegen.render.publish import Publication
-from sitegen.render.rows import layout_of, row_of
+from sitegen.render.rows import layout_of, states_of, why
 from sitegen.render.selections import Focus
 from sitegen.render.tables import Tables
 
@@ -61,11 +61,11 @@ def full_record(publication: Publication, url: str | None, max_size: int | None)
     order, layout = by_priority(tables.evidence), layout_of(tables.evidence, Focus())
 
     def index_row(at: int) -> str:
-        row = row_of(entries[at], layout)
-        states = [", ".join(badge.word for badge in badges) for badges in row.states]
-        return f"| {' | '.join([writer.phrase([tables.picks.case(at)]), *states, escaped(row.why)])} |"
+        states = [", ".join(words) for words in states_of(entries[at], layout)]
+        cells = [writer.phrase([tables.picks.case(at)]), *states, escaped(why(entries[at], layout))]
+        return f"| {' | '.join(cells)} |"
 
-    head = ["Case", *(escaped(lane.title) for lane in layout.lanes), "Why"]
+    head = ["Case", *map(escaped, layout.titles), "Why"]
     heading = f"| {' | '.join(head)} |\n|{' --- |' * len(head)}"
     room = budget - needed - byte_size(heading)
     index, used = take(((at, index_row(at)) for at in order), room / 4)

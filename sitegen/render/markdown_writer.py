@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 from sitegen.evidence.diff import Side
 from sitegen.render.addresses import Place, SiteAddresses, Target
-from sitegen.render.cards import Answer, Card, CaseView, Finding
+from sitegen.render.answers import Answer, Finding
+from sitegen.render.cards import Card, CaseView
 from sitegen.render.chapter import Chapter
 from sitegen.render.parts import (
+    BADGES,
     Aside,
     Badge,
     Block,
@@ -76,7 +78,7 @@ class Writer:
         elif isinstance(block, Table):
             yield self._table(block)
         elif isinstance(block, Exact):
-            text = "".join(block.pieces)
+            text = block.text
             yield (
                 f"{_paragraph(escaped(block.label))}:\n\n{_fenced(text)}"
                 if text
@@ -132,26 +134,27 @@ class Writer:
             yield from self._card(card)
 
     def _card(self, card: Card) -> Iterator[str]:
-        title = f"{card.title} ({card.subtitle})" if card.subtitle else card.title
-        yield f"#### {self.phrase([title, ': ', card.badge])}"
-        yield card.remark
-        for move in card.moves:
-            yield _paragraph(self.phrase([move.badge, " ", move.text]))
-        for strip, text, mixed in card.repeats:
+        head = card.head
+        title = f"{head.title} ({head.subtitle})" if head.subtitle else head.title
+        yield f"#### {self.phrase([title, ': ', BADGES[head.state]])}"
+        yield head.remark
+        for word, text in head.moves:
+            yield _paragraph(self.phrase([BADGES[word], " ", text]))
+        for strip, text, mixed in head.repeats:
             yield self.phrase([text, ": ", strip, ". Mixed." if mixed else "."])
         if card.answer:
             yield from self._answer(card.answer)
         for earlier in card.history:
-            yield f"##### {self.phrase([earlier.title, ': ', earlier.badge, ' ', earlier.remark])}"
+            yield f"##### {self.phrase([earlier.title, ': ', BADGES[earlier.state], ' ', earlier.remark])}"
             yield from self._answer(earlier.answer)
-        yield card.history_note
+        yield "" if card.history else card.history_note
 
-    def _findings(self, findings: tuple[Finding, ...] | list[Finding], remark: str = "") -> str:
+    def _findings(self, findings: tuple[Finding, ...], remark: str = "") -> str:
         lines = []
         for each in findings:
             name = each.name + (" (not computed here)" if each.elsewhere else remark)
             lines.append(
-                f"- {each.badge.word}: {escaped(name)}" + (f": {escaped(each.reason)}" if each.reason else "")
+                f"- {each.result}: {escaped(name)}" + (f": {escaped(each.reason)}" if each.reason else "")
             )
             lines += [f"  - {_paragraph(escaped(detail))}" for detail in each.details]
         return "\n".join(lines)
@@ -165,7 +168,7 @@ class Writer:
         yield "The reply was cut off by the token limit." if answer.cut_off else ""
         yield self._findings(answer.grades, " (not counted)")
         for review in answer.reviews:
-            verdict: Phrase = [" ", review.verdict] if review.verdict else []
+            verdict: Phrase = [" ", BADGES[review.verdict]] if review.verdict else []
             yield self.phrase(
                 [Strong(review.title), *verdict, f" ({review.byline})" if review.byline else ""]
             )

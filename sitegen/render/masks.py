@@ -3,9 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from sitegen.checks.patterns import BadPatternError, compile_pattern, time_allowed
 from sitegen.errors import InputError
+
+if TYPE_CHECKING:
+    import regex
 
 MASK = "⟦masked⟧"
 
@@ -32,7 +36,6 @@ _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 _RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.~+/"
 _CLASSES = bytes(ord("x") if b in _RUN_BYTES else ord(" ") for b in range(256))
 _RUN = b"x" * 20
-_ESCAPED_CONTROL = re.compile(rb"\\[bfru]")
 _SHORTEST_VALUE = 4
 
 
@@ -44,6 +47,13 @@ def _credentials() -> re.Pattern[str]:
 @cache
 def _invisible() -> re.Pattern[str]:
     return re.compile(_INVISIBLE)
+
+
+@cache
+def _escaped_control() -> "regex.Pattern[bytes]":
+    import regex  # it finds a rare first byte several times as fast as `re`
+
+    return regex.compile(rb"\\[bfru]")
 
 
 def _may_hold_credential(data: bytes) -> bool:
@@ -67,7 +77,7 @@ class Masker:
         """A quick test on JSON. False means that `clean` changes no text in it."""
         if self._patterns or _may_hold_credential(encoded) or b"\x7f" in encoded:
             return True
-        if b"\\" in encoded and _ESCAPED_CONTROL.search(encoded):
+        if b"\\" in encoded and _escaped_control().search(encoded):
             return True
         return not encoded.isascii() and _invisible().search(encoded.decode()) is not None
 

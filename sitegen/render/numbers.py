@@ -18,6 +18,8 @@ def p_value(p: float) -> str:
 
 
 def duration(milliseconds: float) -> str:
+    if 0 < milliseconds < 1:
+        return f"{max(milliseconds, 0.01):.2f} ms"
     return f"{milliseconds:,.0f} ms" if milliseconds < 9_999.5 else f"{milliseconds / 1000:,.1f} s"
 
 
@@ -48,5 +50,7 @@ def size(count: int) -> str:
 
 def excerpt(text: str, longest: int) -> str:
     """The start of a text, on one line."""
-    line = " ".join(text[: 4 * longest].split())
-    return line if len(line) <= longest and len(text) <= 4 * longest else line[:longest].rstrip() + "…"
+    start = text[: longest + 1]
+    if "  " in start or not start.isprintable():
+        text = " ".join(text[: 4 * longest].split()) + (" …" if len(text) > 4 * longest else "")
+    return text.strip() if len(text) <= longest else text[:longest].strip() + "…"

@@ -8,6 +8,7 @@ from sitegen.evidence.reviews import ReviewStatus
 from sitegen.evidence.states import State
 from sitegen.evidence.tallies import Positions
 from sitegen.model import DEMO_MODEL, HOLD
+from sitegen.render.answers import when
 from sitegen.render.headlines import ComparisonLinks
 from sitegen.render.numbers import excerpt
 from sitegen.render.parts import (
@@ -58,7 +59,7 @@ def decision_line(weighed: DecisionEvidence) -> list[Part]:
     else:
         why = "the evidence has changed since." if weighed.past else "it has no snapshot of the evidence."
         phrase += ["It is ", BADGES["historical"], f": {why}"]
-    byline = excerpt(", ".join(filter(None, (decision.by, decision.decided_at))), 200)
+    byline = excerpt(", ".join(filter(None, (decision.by, when(decision.decided_at)))), 200)
     return [*phrase, " ", Quiet(f"({byline})")] if byline else phrase
 
 
@@ -76,7 +77,7 @@ def decision_section(tables: Tables, longest: int | None) -> Section:
             line += [" ", chapter_link("What changed", f"decision-{len(decisions)}")]
         blocks = [Line(line), *decision_texts(newest, min(longest or 1_000, 1_000))]
         return Section("", blocks, "callout decided" if newest.matches else "callout historical")
-    reviews = "" if tables.reviewed else " No response has a current review."
+    reviews = "" if tables.reviewed else " No latest response has a current review."
     return Section("", [Line([Strong("No decision yet."), reviews])], "callout")
 
 
@@ -168,8 +169,8 @@ def cause_sections(tables: Tables) -> list[Section]:
         sections.append(_first_rows(f"By tag: {links.name}", table, "half", tags, "tags"))
     narrow = "half" if len(tables.variants) <= 3 else ""
     if tags and not moved and any(tally.checked for tally in evidence.variants):
-        table = tables.tag_pass_table(range(tags)[:_ROWS])
-        sections.append(_first_rows("Passes by tag", table, narrow, tags, "tags"))
+        table = tables.tag_shortfall_table(range(tags)[:_ROWS])
+        sections.append(_first_rows("Not passing, by tag", table, narrow, tags, "tags"))
     if failing := tables.failing_checks():
         table = tables.check_table(failing[:_ROWS])
         sections.append(_first_rows("Failures by check", table, narrow, len(failing), "checks"))

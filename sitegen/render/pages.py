@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from sitegen.evidence.compare import Change
@@ -17,7 +18,7 @@ from sitegen.render.numbers import excerpt
 from sitegen.render.overview import subtitle
 from sitegen.render.parts import Link, Part, Phrase, Strong, joined
 from sitegen.render.publish import Entry
-from sitegen.render.rows import Layout, layout_of, row_of
+from sitegen.render.rows import Layout, layout_of, states_of, why
 from sitegen.render.selections import Selection, chapter_link
 from sitegen.render.tables import Tables
 
@@ -105,16 +106,13 @@ def _list(
     layout: Layout,
     *entries: Entry,
 ) -> str:
-    rows = [row_of(entry, layout) for entry in entries]
-    view = {
-        "title": title,
-        "count": of,
-        "filters": filters,
-        "pager": pager,
-        "lanes": layout.lanes,
-        "rows": rows,
-    }
-    return _among_cases(html, "list.html", shell, _BELOW, **view)
+    start, end, titles = html.row_start, html.row_end, layout.titles
+    rows = []
+    for entry in entries:
+        rows.append(start(entry.case.name, entry.slug, entry.case.input))
+        rows.append(end(states_of(entry, layout), why(entry, layout), titles))
+    view = {"title": title, "count": of, "filters": filters, "pager": pager, "titles": titles}
+    return _among_cases(html, "list.html", shell, _BELOW, rows=Markup("".join(rows)), **view)
 
 
 def _names(html: Html, shell: Shell, names: list[tuple[str, str]]) -> str:
@@ -123,10 +121,9 @@ def _names(html: Html, shell: Shell, names: list[tuple[str, str]]) -> str:
 
 
 def _case(
-    html: Html, shell: Shell, viewer: CaseViewer, entry: Entry, tags: list[Link], *near: str | None
+    html: Html, shell: Shell, viewer: CaseViewer, entry: Entry, tags: tuple[Link, ...], *near: str | None
 ) -> str:
-    steps = [step for step in zip(("← Previous", "Next →", "Next hurt ▼"), near, strict=True) if step[1]]
-    return _among_cases(html, "case.html", shell, _BELOW, view=viewer.view(entry), tags=tags, steps=steps)
+    return _among_cases(html, "case.html", shell, _BELOW, view=viewer.view(entry), tags=tags, near=near)
 
 
 def project_pages(tables: Tables) -> Iterator[Page]:
@@ -155,7 +152,7 @@ def project_pages(tables: Tables) -> Iterator[Page]:
     following = next_hurt = None
     for at in reversed(range(len(entries))):
         entry, previous = entries[at], entries[at - 1].slug if at else None
-        view = (shell, viewer, entry, [tags[tag] for tag in entry.case.tags], previous, following, next_hurt)
+        view = (shell, viewer, entry, tuple(map(tags.get, entry.case.tags)), previous, following, next_hurt)
         yield Page(folder + path_of(Target(Place.CASE, entry.slug)), _case, view)
         following, next_hurt = entry.slug, entry.slug if at in hurt else next_hurt
 

@@ -99,16 +99,15 @@ class Prose(View, frozen=True):
     label: str = ""
 
 
-class Exact(View, frozen=True):
-    """Text shown exactly. `pieces` alternate between plain and marked."""
+class Exact(View, frozen=True, gc=False):
+    """Text shown exactly. A `tall` one scrolls in a box of its own."""
 
     label: str
-    pieces: tuple[str, ...]
-    left_out: int = 0
-
-    @property
-    def tall(self) -> bool:
-        return _is_tall("".join(self.pieces))
+    text: str
+    blank: bool
+    tall: bool
+    marks: Sequence[tuple[int, int]]
+    left_out: int
 
 
 class Diff(View, frozen=True):
@@ -120,15 +119,7 @@ class Diff(View, frozen=True):
     sentences: tuple[Sentence, ...] = ()
     sides: tuple[Exact, ...] = ()
     marks_whitespace: bool = False
-
-    @property
-    def tall(self) -> bool:
-        return _is_tall("".join([text for _, text in self.spans]))
-
-
-def _is_tall(text: str) -> bool:
-    """Whether it should scroll in a box of its own."""
-    return len(text) > 2_000 or text.count("\n") > 40
+    tall: bool = False
 
 
 class Column(Struct, frozen=True):

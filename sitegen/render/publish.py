@@ -14,6 +14,7 @@ from sitegen.evidence.judges import JudgeEvidence
 from sitegen.evidence.tallies import CriterionCounts
 from sitegen.evidence.usage import Price
 from sitegen.model import Check, Recording
+from sitegen.parallel import spread
 from sitegen.render.addresses import slug
 from sitegen.render.masks import Masker
 from sitegen.render.withhold import withhold_removed_text
@@ -55,6 +56,7 @@ class _Cleaner:
 
     def __init__(self, masker: Masker) -> None:
         self.masker = masker
+        self.harmless: set[CaseEvidence] = set()
         self.earlier: dict[CaseEvidence, tuple[CaseEvidence, set[str]]] = {}
         self.cases: dict[CaseEvidence, tuple[CaseEvidence, set[str]]] = {}
 
@@ -105,13 +107,20 @@ class _Cleaner:
     def _case(self, case: CaseEvidence) -> CaseEvidence:
         if not (entry := self.cases.get(case) or self.earlier.get(case)):
             entry = case, _NOTHING
-            if self._may_change(case):
+            if case not in self.harmless and self._may_change(case):
                 known, self.masker.values_in_context = self.masker.values_in_context, set()
                 entry = CaseEvidence(*map(self._clean, astuple(case))), self.masker.values_in_context
                 self.masker.values_in_context = known
         self.cases[case] = entry
         self.masker.values_in_context |= entry[1]
         return entry[0]
+
+    def screen(self, cases: list[CaseEvidence]) -> None:
+        """Find, on every core, the cases that need no cleaning."""
+        new = [case for case in cases if case not in self.earlier]
+        self.harmless = {
+            case for case, risky in zip(new, spread(self._may_change, new, 2_000), strict=True) if not risky
+        }
 
     def _may_change(self, case: CaseEvidence) -> bool:
         try:
@@ -136,6 +145,7 @@ class Publisher:
         for _ in range(2):
             cleaner = _Cleaner(Masker(policy.masks, values))
             cleaner.earlier = earlier.get((policy.masks, values), {})
+            cleaner.screen(kept.cases)
             shown, shown_stem = cleaner.clean(kept), cleaner.clean(stem)
             self._earlier[policy.masks, values] = cleaner.cases
             if not (values := frozenset(cleaner.masker.values_in_context)):

@@ -11,24 +11,24 @@ from sitegen.evidence.reviews import REVIEWED, ReviewStatus
 from sitegen.evidence.states import DECIDED
 from sitegen.render.addresses import Place, Target
 from sitegen.render.numbers import excerpt
-from sitegen.render.parts import BADGES, Badge, Column, Link, Phrase, Quiet, Table
+from sitegen.render.parts import BADGES, Column, Link, Phrase, Quiet, Table
 from sitegen.render.publish import Entry
 from sitegen.render.selections import Focus
 from sitegen.render.wording import LONGEST_REASON, before_name, cause, variant_name
 
 _LONGEST_INPUT = 90
 _MOST_COLUMNS = 4
-_SHOWN_REVIEWS = (ReviewStatus.ACCEPTED, ReviewStatus.REVISE)
-_MOVES = (Change.HURT, Change.HELPED)
+_SHOWN_REVIEWS = {ReviewStatus.ACCEPTED, ReviewStatus.REVISE}
+_MOVES = {Change.HURT, Change.HELPED}
 
 
 class Lane(Struct, frozen=True):
-    """A column of states. `moves` are the comparisons that end in it."""
+    """A column of states. `move` is the comparison whose result it shows too."""
 
     title: str
     column: int
     in_baseline: bool
-    moves: tuple[int, ...]
+    move: int | None
 
 
 class Layout(Struct, frozen=True):
@@ -37,13 +37,12 @@ class Layout(Struct, frozen=True):
     lanes: tuple[Lane, ...]
     focus: Focus
 
+    @property
+    def titles(self) -> tuple[str, ...]:
+        return tuple(lane.title for lane in self.lanes)
 
-class Row(Struct, frozen=True, gc=False):
-    name: str
-    slug: str
-    input: str
-    states: list[tuple[Badge, ...]]
-    why: str
+
+States = tuple[tuple[str, ...], ...]  # per lane, the words of its badges
 
 
 def layout_of(evidence: Evidence, focus: Focus) -> Layout:
@@ -51,15 +50,15 @@ def layout_of(evidence: Evidence, focus: Focus) -> Layout:
     names = [variant_name(tally.variant) for tally in evidence.variants]
     if focus.comparison is not None:
         one = comparisons[focus.comparison]
-        before = Lane(before_name(one), one.before.column, one.with_baseline, ())
+        before = Lane(before_name(one), one.before.column, one.with_baseline, None)
         return Layout(
-            (before, Lane(names[one.after.column], one.after.column, False, (focus.comparison,))), focus
+            (before, Lane(names[one.after.column], one.after.column, False, focus.comparison)), focus
         )
     columns = range(len(names)) if focus.column is None or len(names) <= _MOST_COLUMNS else [focus.column]
     lanes = []
     for column in columns:
         moves = [at for at, each in enumerate(comparisons) if each.after.column == column]
-        lanes.append(Lane(names[column], column, False, tuple(moves[:1])))
+        lanes.append(Lane(names[column], column, False, moves[0] if moves else None))
     return Layout(tuple(lanes), focus)
 
 
@@ -67,20 +66,22 @@ def _cell(entry: Entry, lane: Lane) -> Cell:
     return (entry.partner if lane.in_baseline and entry.partner else entry.case).cells[lane.column]
 
 
-def _badges(entry: Entry, lane: Lane) -> tuple[Badge, ...]:
-    cell = _cell(entry, lane)
-    badges: tuple[Badge, ...] = (BADGES[cell.state],)
-    for number in lane.moves:
-        if (pair := entry.pairs[number]) and pair.change in _MOVES:
-            badges += (BADGES[pair.change],)
-    if cell.mixed:
-        badges += (BADGES["mixed"],)
-    if cell.review in _SHOWN_REVIEWS and not lane.in_baseline:
-        badges += (BADGES[cell.review],)
-    return badges
+def states_of(entry: Entry, layout: Layout) -> States:
+    states = []
+    for lane in layout.lanes:
+        cell = _cell(entry, lane)
+        words: tuple[str, ...] = (cell.state,)
+        if lane.move is not None and (pair := entry.pairs[lane.move]) and pair.change in _MOVES:
+            words += (pair.change,)
+        if len(cell.trials) > 1 and cell.mixed:
+            words += ("mixed",)
+        if cell.review in _SHOWN_REVIEWS and not lane.in_baseline:
+            words += (cell.review,)
+        states.append(words)
+    return tuple(states)
 
 
-def _why(entry: Entry, layout: Layout) -> str:
+def _reason(entry: Entry, layout: Layout) -> str:
     case, focus = entry.case, layout.focus
     if focus.column is None:
         for lane in reversed(layout.lanes):
@@ -105,37 +106,20 @@ def _why(entry: Entry, layout: Layout) -> str:
     return cause(case, focus.column)
 
 
-def row_of(entry: Entry, layout: Layout) -> Row:
-    return Row(
-        entry.case.name,
-        entry.slug,
-        excerpt(entry.case.input, _LONGEST_INPUT),
-        [_badges(entry, lane) for lane in layout.lanes],
-        excerpt(_why(entry, layout), LONGEST_REASON),
-    )
+def why(entry: Entry, layout: Layout) -> str:
+    reason = _reason(entry, layout)
+    return reason and excerpt(reason, LONGEST_REASON)
 
 
 def short_table(entries: Sequence[Entry], layout: Layout) -> Table:
     """A few cases inside a summary, with only the state that put them there."""
-    lane = next(
-        (
-            at
-            for at, each in enumerate(layout.lanes)
-            if each.column == layout.focus.column and not each.in_baseline
-        ),
-        -1,
-    )
     rows: list[list[Phrase]] = []
     for entry in entries:
-        row = row_of(entry, layout)
-        marks = [row.states[lane][0], *([BADGES["mixed"]] if _is_mixed(entry, layout) else [])]
-        why: Phrase = [part for badge in marks for part in (badge, " ")]
-        name = Link(excerpt(row.name, _LONGEST_INPUT), Target(Place.CASE, row.slug))
-        rows.append([[name], [Quiet(row.input)], [*why, row.why]])
+        case, focus = entry.case, layout.focus
+        cell = case.cells[focus.column or 0]
+        pair = None if focus.comparison is None else entry.pairs[focus.comparison]
+        mixed: Phrase = [BADGES["mixed"], " "] if cell.mixed or (pair and pair.mixed) else []
+        name = Link(excerpt(case.name, _LONGEST_INPUT), Target(Place.CASE, entry.slug))
+        given = Quiet(excerpt(case.input, _LONGEST_INPUT))
+        rows.append([[name], [given], [BADGES[cell.state], " ", *mixed, why(entry, layout)]])
     return Table([Column("Case", "name"), Column("Input", "excerpt"), Column("Why", "why")], rows, "cases")
-
-
-def _is_mixed(entry: Entry, layout: Layout) -> bool:
-    focus = layout.focus
-    pair = None if focus.comparison is None else entry.pairs[focus.comparison]
-    return bool(pair and pair.mixed) or entry.case.cells[focus.column or 0].mixed

@@ -19,7 +19,7 @@ from sitegen.render.overview import subtitle
 from sitegen.render.pages import Shell, case_filters, tabs_of
 from sitegen.render.priority import ORDER, by_priority, byte_size, shrinking, take, too_small
 from sitegen.render.publish import Publication
-from sitegen.render.rows import layout_of, row_of
+from sitegen.render.rows import layout_of, states_of, why
 from sitegen.render.selections import Focus
 from sitegen.render.tables import Tables
 
@@ -29,7 +29,7 @@ _WRAPPING = 8  # bytes a row or case for the blocks around them
 _STATEMENT = 1_500  # bytes for saying what is left out
 
 
-def inline_style(html: Html) -> dict[str, Markup]:
+def _inline_style(html: Html) -> dict[str, Markup]:
     """The stylesheet for a page that must stand alone, with the hash that its policy allows."""
     css = html.stylesheet.replace("</", "<\\/")
     return {"css": Markup(css), "css_hash": Markup(b64encode(sha256(css.encode()).digest()).decode())}
@@ -51,8 +51,12 @@ class _SingleFile:
         return FileAddresses(self._keys, cases, lists)
 
     def _row(self, at: int, *, full: bool) -> str:
-        return self._html.macro("rows.html", "file_row")(
-            row_of(self._entries[at], self._layout), self._layout.lanes, full
+        entry, layout = self._entries[at], self._layout
+        start = self._html.macro("rows.html", "file_row_start")(
+            entry.case.name, entry.slug, entry.case.input, full
+        )
+        return "".join(
+            [start, self._html.row_end(states_of(entry, layout), why(entry, layout), layout.titles)]
         )
 
     def _list(self, key: str, href: FileAddresses) -> str:
@@ -76,9 +80,9 @@ class _SingleFile:
             href=href,
             chapters=chapters,
             filters=self._filters,
-            lanes=self._layout.lanes,
+            titles=self._layout.titles,
             omissions=omissions,
-            **inline_style(self._html),
+            **_inline_style(self._html),
             **({"index": [], "cases": [], "lists": [], "old_cases": {}} | filled),
         )
 

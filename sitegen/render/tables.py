@@ -141,13 +141,16 @@ class Tables:
             rows.append(row)
         return Table(columns, rows, long=long)
 
-    def tag_pass_table(self, shown: Sequence[int], *, long: bool = False) -> Table:
+    def tag_shortfall_table(self, shown: Sequence[int], *, long: bool = False) -> Table:
         rows: list[list[Phrase]] = []
         for number in shown:
             tag, key = self.evidence.tags[number], self.picks.tag_keys[number]
             counts: list[Phrase] = [
-                [links.count(f"pass {key}", f"pass, tagged {tag.name}", passed), f" of {len(tag.cases):,}"]
-                for links, passed in zip(self.variants, tag.passed, strict=True)
+                [
+                    links.count(f"short {key}", f"not passing, tagged {tag.name}", short),
+                    f" of {len(tag.cases):,}",
+                ]
+                for links, short in zip(self.variants, tag.not_passing, strict=True)
             ]
             rows.append([[self.picks.tag(number)], *counts])
         return Table(

@@ -1,23 +1,22 @@
 """Views of exact text and of diffs."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from sitegen.errors import plural
-from sitegen.evidence.diff import changed_sentences, only_whitespace_differs, word_diff
+from sitegen.evidence.diff import Side, changed_sentences, word_diff
 from sitegen.model import Recording, Variant
 from sitegen.render.parts import Diff, Exact
 
 _MOST_SENTENCES = 40
 
 
-def exact(label: str, text: str, longest: int | None, marks: Iterable[tuple[int, int]] = ()) -> Exact:
+def _is_tall(text: str) -> bool:
+    return len(text) > 2_000 or ("\n" in text and text.count("\n") > 40)
+
+
+def exact(label: str, text: str, longest: int | None, marks: Sequence[tuple[int, int]] = ()) -> Exact:
     shown = text[:longest]
-    pieces, done = [], 0
-    for start, end in sorted(marks):
-        if max(start, done) < min(end, len(shown)):
-            pieces += [shown[done:start], shown[max(start, done) : end]]
-            done = end
-    return Exact(label, (*pieces, shown[done:]), len(text) - len(shown))
+    return Exact(label, shown, not text or text.isspace(), _is_tall(shown), marks, len(text) - len(shown))
 
 
 def text_diff(label: str, old: str, new: str, longest: int | None, *, classify: bool = False) -> Diff:
@@ -28,12 +27,13 @@ def text_diff(label: str, old: str, new: str, longest: int | None, *, classify: 
     if spans is None:
         note = "Too long to diff quickly, so both are shown side by side."
         return Diff(label, [], note, sides=(exact("Before", old, longest), exact("After", new, longest)))
-    if only_whitespace_differs(old, new):
-        return Diff(label, spans, "Only whitespace differs.", marks_whitespace=True)
+    tall = _is_tall(old) or _is_tall(new)
+    if all(text.isspace() for side, text in spans if side is not Side.BOTH):
+        return Diff(label, spans, "Only whitespace differs.", marks_whitespace=True, tall=tall)
     sentences = changed_sentences(old, new) if classify else []
     more = len(sentences) - _MOST_SENTENCES
     note = f"{plural(more, 'more changed sentence')} in the diff above." if more > 0 else ""
-    return Diff(label, spans, note, tuple(sentences[:_MOST_SENTENCES]))
+    return Diff(label, spans, note, tuple(sentences[:_MOST_SENTENCES]), tall=tall)
 
 
 def prompt_diffs(old: Variant | Recording, new: Variant | Recording, longest: int | None) -> list[Diff]:

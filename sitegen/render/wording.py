@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from sitegen.checks import RULES, Result, describe
+from sitegen.checks import RULES, Outcome, Result, describe
 from sitegen.errors import plural
 from sitegen.evidence.cases import CaseEvidence
 from sitegen.evidence.compare import Comparison
@@ -13,6 +13,7 @@ from sitegen.model import Check, Variant
 from sitegen.render.numbers import excerpt, p_value
 
 _FEWEST_TO_TELL = 6  # below this, no split reaches p < 0.05
+_DECIDING = {State.FAIL: Result.FAIL, State.UNDECIDED: Result.UNDECIDED}
 LONGEST_LABEL = 80
 LONGEST_REASON = 160
 
@@ -67,18 +68,19 @@ def setup_names(setups: list[Setup]) -> str:
 def cause(case: CaseEvidence, column: int) -> str:
     """Why a case does not pass, when there is more to say than its state."""
     cell = case.cells[column]
-    if cell.state is State.ERROR:
-        return cell.trials[-1].recording.error or ""
-    if cell.state is not State.FAIL and cell.state is not State.UNDECIDED:
-        return ""
-    wanted = Result.FAIL if cell.state is State.FAIL else Result.UNDECIDED
-    reasons = {
-        outcome.reason
-        if RULES[check.type].computed
-        else f"{excerpt(check_name(check), 60)}: {outcome.reason}": None
-        for check, outcome in zip(case.checks, cell.outcomes, strict=False)
-        if outcome.result is wanted
-    }
+    if wanted := _DECIDING.get(cell.state):
+        return _reasons(case.checks, cell.trials[-1].outcomes, wanted)
+    return cell.trials[-1].recording.error or "" if cell.state == "error" else ""
+
+
+def _reasons(checks: tuple[Check, ...], outcomes: tuple[Outcome, ...], wanted: Result) -> str:
+    reasons = {}
+    for check, outcome in zip(checks, outcomes, strict=False):
+        if outcome.result is wanted:
+            computed = RULES[check.type].computed
+            reasons[outcome.reason if computed else f"{excerpt(check_name(check), 60)}: {outcome.reason}"] = (
+                True
+            )
     return "; ".join(reasons)
 
 

@@ -52,7 +52,8 @@ class Site:
         if self._html is None or self._html.look != look:
             self._html, self._built = Html(look), {}
         html, pages, root = self._html, self._pages(reading), f"{self.folder}/"
-        html.load("case.html", "list.html", "chapter.html")
+        for name in ("base.html", "case.html", "list.html", "cards.html", "parts.html", "rows.html"):
+            html.template(name)  # now, or each worker process would load it
         due: list[int] = []
 
         def pick_due() -> list[int]:

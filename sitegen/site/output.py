@@ -19,6 +19,8 @@ _FORMAT = "sitegen-manifest"
 _STAGE = ".sitegen-stage"
 _OUR_PATH = re.compile(r"([a-z0-9-]+/){0,2}[a-z0-9][a-z0-9.-]*\.html|style\.css|\.nojekyll")
 
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
 Stamp = tuple[int, int, int]
 
 
@@ -89,9 +91,12 @@ class OutputFolder:
                 path, data = paths[number], text_of(number).encode()
                 if path in ours and _holds(live + path, data):
                     return False
-                with open(stage + path, "wb", buffering=0) as file:  # noqa: PTH123 (called for every page)
+                descriptor = os.open(stage + path, _CREATE, 0o666)
+                try:
                     while data:
-                        data = data[file.write(data) :]
+                        data = data[os.write(descriptor, data) :]
+                finally:
+                    os.close(descriptor)
                 return True
 
             changed = sum(spread(stage_if_changed, due()))

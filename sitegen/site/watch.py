@@ -73,21 +73,22 @@ def watch(site: Site, options: Options, report: Callable[[Written | InputError, 
     observer = Observer()
     paths: list[Path] = []
     built_from: Contents | None = None
-    manifest, built = site.folder / MANIFEST, False
+    manifest, had_site = site.folder / MANIFEST, False
     watched: dict[Path, int] = {}
     try:
         while True:
             now = inputs.contents(paths)
-            if now == built_from and (manifest.exists() or not built):
+            if now == built_from and (manifest.exists() or not had_site):
                 if waker.woken.wait(_POLL_SECONDS):
                     _wait_for_quiet(waker.woken)
                 continue
             started, started_ns, reading = time.monotonic(), time.time_ns(), Reading(options)
+            had_site = manifest.exists()
             try:
                 result: Written | InputError = site.build(reading.read())
             except InputError as error:
                 result = error
-            built, paths = isinstance(result, Written), reading.paths
+            had_site, paths = had_site or isinstance(result, Written), reading.paths
             # A file first met in this build may have changed since it was read: if so, build again.
             first_met = inputs.contents(
                 path for path in paths if path not in now and not _changed_since(path, started_ns)

@@ -39,7 +39,7 @@ def test_it_says_when_only_whitespace_differs_or_the_texts_are_too_long():
     assert text_diff("", "a b", "a\nb", None).note == "Only whitespace differs."
     long = text_diff("", "a " * 20_000, "b " * 20_000, None)
     assert "side by side" in long.note
-    assert [side.pieces for side in long.sides] == [("a " * 20_000,), ("b " * 20_000,)]
+    assert [side.text for side in long.sides] == ["a " * 20_000, "b " * 20_000]
 
 
 @pytest.mark.parametrize(

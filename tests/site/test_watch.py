@@ -62,7 +62,7 @@ def test_it_follows_a_recreated_folder_and_projects_that_come_and_go(tmp_path):
         assert not (site / "p").exists()
         write(folder / "r.json", saying("third"))
         watcher.until("Built", shows(site / "r" / "cases" / "c.html", "third"))
-        shutil.rmtree(site)
+        site.rename(tmp_path / "moved")
         watcher.until("Built", shows(site / "r" / "cases" / "c.html", "third"))
 
 
