@@ -17,7 +17,13 @@ _BATCHES = 128  # each is named by one byte
 _ending: list[int] = []
 
 
-def spread(work: Callable[[Item], Result], items: Sequence[Item], least: int = 200) -> list[Result]:
+def report_progress(doing: str, share: float) -> None:
+    """Does nothing, until the command line puts a display in its place."""
+
+
+def spread(
+    doing: str, work: Callable[[Item], Result], items: Sequence[Item], least: int = 200
+) -> list[Result]:
     """`[work(item) for item in items]`, in forked processes when that is safe and worth it.
 
     `least` items make a worker worth starting. Workers inherit `work` and `items`, so only results are
@@ -25,23 +31,30 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item], least: int = 2
     """
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     workers = min(len(os.sched_getaffinity(0)) if can_fork else 1, _MOST_WORKERS, len(items) // least)
-    if workers < 2:
-        return [work(item) for item in items]
+    size, parent = -(-len(items) // _BATCHES), os.getpid()
 
-    # Each process draws batches from one pipe, so that none idles while another has the costly items.
+    def batch(number: int) -> list[Result]:
+        if os.getpid() == parent:
+            report_progress(doing, number / _BATCHES)
+        elif os.getppid() != parent:  # a killed build must not go on writing
+            os._exit(0)
+        return [work(item) for item in items[number * size : (number + 1) * size]]
+
+    try:
+        batches = _shared(batch, workers) if workers > 1 else {n: batch(n) for n in range(_BATCHES) if size}
+    finally:
+        report_progress(doing, 1)
+    return [result for number in sorted(batches) for result in batches[number]]
+
+
+def _shared(batch: Callable[[int], Result], workers: int) -> dict[int, Result]:
+    # Each process draws batches from one pipe, so that none idles while another has the costly ones.
     tickets, writer = os.pipe()
     os.write(writer, bytes(range(_BATCHES)))
     os.close(writer)
-    size, parent = -(-len(items) // _BATCHES), os.getpid()
 
-    def draw() -> dict[int, list[Result]]:
-        done = {}
-        while (ticket := os.read(tickets, 1)) and parent in (
-            os.getpid(),
-            os.getppid(),
-        ):  # not once it is killed
-            done[ticket[0]] = [work(item) for item in items[ticket[0] * size : (ticket[0] + 1) * size]]
-        return done
+    def draw() -> dict[int, Result]:
+        return {ticket[0]: batch(ticket[0]) for ticket in iter(lambda: os.read(tickets, 1), b"")}
 
     children = {}
     try:
@@ -71,7 +84,7 @@ def spread(work: Callable[[Item], Result], items: Sequence[Item], least: int = 2
         os.close(tickets)
         for pipe in children.values():
             pipe.close()
-    return [result for ticket in range(_BATCHES) for result in batches[ticket]]
+    return batches
 
 
 def _is_running(child: int) -> bool:

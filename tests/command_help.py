@@ -14,7 +14,9 @@ def fresh_page():
     parts = [PAGE.read_text(encoding="utf-8").partition(_HEADING)[0] + _HEADING]
     for name in cli.list_commands(root):
         context = click.Context(cli.get_command(root, name), parent=root, info_name=name)
-        lines = [line for line in context.get_help().split("\n") if not line.lstrip().startswith("-h, --help")]
+        lines = [
+            line for line in context.get_help().split("\n") if not line.lstrip().startswith("-h, --help")
+        ]
         text = "\n".join(lines).removesuffix("Options:").rstrip()
         parts.append(f"### {name}\n\n```text\n{text}\n```\n")
     return "\n".join(parts)

@@ -1,5 +1,6 @@
 """The `sitegen` command. Each subcommand is the `command` of the module with its name."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -7,7 +8,8 @@ from typing import NoReturn
 
 import click
 
-from sitegen.cli.terminal import Exit, complain
+from sitegen import parallel
+from sitegen.cli.terminal import Exit, ProgressLine, complain
 from sitegen.errors import InputError
 
 _COMMANDS = {
@@ -51,6 +53,9 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(1_000_000)  # a project is many small objects with no cycles to collect
+    if sys.stderr.isatty():
+        parallel.report_progress = ProgressLine()
     sys.exit(_run())
 
 

@@ -5,9 +5,7 @@ import click
 
 from sitegen.cli.publishing import (
     content_options,
-    keep_until_exit,
     site_option,
-    skip_garbage_collection,
     source_options,
 )
 from sitegen.cli.terminal import say
@@ -27,13 +25,10 @@ def command(output: Path, max_size: int | None, **options: Any) -> None:
     A SOURCE is a project file, a folder of them (projects, by default), or a result file of promptfoo or
     Inspect.
     """
-    skip_garbage_collection()
     from sitegen.site.build import Site
     from sitegen.site.reading import Options, Reading
 
-    site, reading = Site(output, max_size), Reading(Options(**options))
-    written = site.build(reading.read())
-    keep_until_exit(site, reading)
+    written = Site(output, max_size).build(Reading(Options(**options)).read())
     say(f"Built {output / 'index.html'}: {describe(written)}.")
 
 

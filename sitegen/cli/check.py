@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from sitegen.cli.publishing import Number, skip_garbage_collection, source_options
+from sitegen.cli.publishing import Number, source_options
 from sitegen.cli.terminal import Exit, say
 
 _SHARE = Number(0, 1)
@@ -31,7 +31,6 @@ def command(**options: Any) -> int:
     override one of the same name. It gates every variant but the reference; with one variant or a baseline,
     all of them.
     """
-    skip_garbage_collection()
     from msgspec.structs import replace
 
     from sitegen.evidence.gates import Gates

@@ -1,6 +1,5 @@
 """The options that `build`, `watch`, `report` and `check` share."""
 
-import gc
 import math
 import re
 from collections.abc import Callable
@@ -92,15 +91,3 @@ def site_option(command: Command) -> Command:
         "-o", "--output", type=PATH, default="site", metavar="FOLDER", help="Write here (site)."
     )
     return option(command)
-
-
-def skip_garbage_collection() -> None:
-    """Evidence is many small objects with no cycles, so the collector would only spend time on it."""
-    gc.disable()
-
-
-def keep_until_exit(*held: object) -> None:
-    """Freeing a large project object by object takes longer than ending the process with it."""
-    held_in_a_cycle: list[object] = [held]
-    held_in_a_cycle.append(held_in_a_cycle)
-    gc.freeze()

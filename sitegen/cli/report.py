@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from sitegen.cli.publishing import PATH, content_options, skip_garbage_collection, source_options
+from sitegen.cli.publishing import PATH, content_options, source_options
 from sitegen.cli.terminal import complain
 from sitegen.errors import InputError
 
@@ -29,7 +29,6 @@ def command(
     **options: Any,
 ) -> None:
     """Write one project as one file."""
-    skip_garbage_collection()
     from sitegen.site.reading import Evaluator, Options, Reading, only_source
     from sitegen.site.report import report_text, save_report
 

@@ -1,11 +1,13 @@
 """What commands print. Users' text reaches a terminal masked, and with no control character."""
 
 import shlex
+import time
 from enum import IntEnum
 
 import click
 
 _LONGEST_MESSAGE = 1_200
+_PATIENCE = 0.3  # seconds
 
 
 class Exit(IntEnum):
@@ -15,6 +17,21 @@ class Exit(IntEnum):
     STOPPED_EARLY = 3
     INTERRUPTED = 130
     PIPE_CLOSED = 141
+
+
+class ProgressLine:
+    """One line on standard error, once work has taken a while. A thread would keep workers from forking."""
+
+    def __init__(self) -> None:
+        self._started: float | None = None
+        self._shown = ""
+
+    def __call__(self, doing: str, share: float) -> None:
+        self._started = self._started or time.monotonic()
+        text = f"{doing}: {share:.0%}" if share < 1 and time.monotonic() - self._started > _PATIENCE else ""
+        if text != self._shown:
+            click.echo(f"\r{' ' * len(self._shown)}\r{text}", err=True, nl=False)
+        self._shown, self._started = text, self._started if share < 1 else None
 
 
 def printable(text: str) -> str:

@@ -1,4 +1,3 @@
-import gc
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -6,7 +5,7 @@ from typing import Any
 import click
 
 from sitegen.cli.build import describe
-from sitegen.cli.publishing import content_options, site_option, skip_garbage_collection, source_options
+from sitegen.cli.publishing import content_options, site_option, source_options
 from sitegen.cli.terminal import complain, say
 from sitegen.errors import InputError
 
@@ -23,7 +22,6 @@ def command(output: Path, serve: int | None, max_size: int | None, **options: An
 
     An error is shown, and the last good site stays. Ctrl-C stops.
     """
-    skip_garbage_collection()
     from sitegen.site.build import Site
     from sitegen.site.output import Written
     from sitegen.site.reading import Options
@@ -45,7 +43,6 @@ def command(output: Path, serve: int | None, max_size: int | None, **options: An
             complain(f"error: {result}")
         else:
             say(f"Built {output / 'index.html'} in {seconds:.2f} s: {describe(result)}. Watching.")
-        gc.collect(0)
 
     with suppress(KeyboardInterrupt):
         watch(Site(output, max_size, remembers=True), Options(**options), report)

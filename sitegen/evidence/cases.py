@@ -100,7 +100,7 @@ class CaseReader:
         }
         fresh = [case for case in cases if case.name not in known]
         variants = {variant.id: variant for variant in standard.variants}
-        results = spread(lambda case: self._check(case, standard, variants), fresh)
+        results = spread("Checking responses", lambda case: self._check(case, standard, variants), fresh)
         for case, checked in zip(fresh, results, strict=True):
             known[case.name] = case, _case_evidence(case, standard, checked)
         self._earlier[role] = standard, known

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from sitegen.formats.jsonfile import indented_json
 from sitegen.model import Check, unix_newlines
 
 _SEPARATORS = re.compile(r"[\s,:]*")
@@ -64,7 +65,9 @@ class _Patcher:
         return "".join([opening, members[0].text, *others, closing])
 
     def _fresh(self, value: object, pad: str) -> str:
-        text = json.dumps(msgspec.to_builtins(value), indent=self._indent, ensure_ascii=False)
+        text = indented_json(value)
+        if self._indent != "  ":
+            text = re.sub(r"(?m)^ +", lambda spaces: self._indent * (len(spaces[0]) // 2), text)
         return text.replace("\n", "\n" + pad)
 
     def _spans(self, span: _Span) -> dict[Any, _Span]:

@@ -176,7 +176,12 @@ def faults_located(document: Document, data: Any) -> Iterator[None]:
         raise fault.located(document.name, data, _line_finder(_text(document), data)) from None
 
 
+def indented_json(value: object) -> str:
+    # `json` indents slowly, and msgspec cannot encode a lone surrogate, so each does one half.
+    compact = json.dumps(msgspec.to_builtins(value), ensure_ascii=False).encode("utf-8", "surrogatepass")
+    return msgspec.json.format(compact).decode("utf-8", "surrogatepass")
+
+
 def dump_json(value: object) -> bytes:
     """Stable, indented UTF-8. A lone surrogate is kept, as its JSON escape."""
-    text = json.dumps(msgspec.to_builtins(value), indent=2, ensure_ascii=False)
-    return (text + "\n").encode("utf-8", "backslashreplace")
+    return (indented_json(value) + "\n").encode("utf-8", "backslashreplace")

@@ -119,7 +119,11 @@ class _Cleaner:
         """Find, on every core, the cases that need no cleaning."""
         new = [case for case in cases if case not in self.earlier]
         self.harmless = {
-            case for case, risky in zip(new, spread(self._may_change, new, 2_000), strict=True) if not risky
+            case
+            for case, risky in zip(
+                new, spread("Looking for credentials", self._may_change, new, 2_000), strict=True
+            )
+            if not risky
         }
 
     def _may_change(self, case: CaseEvidence) -> bool:

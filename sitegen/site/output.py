@@ -99,7 +99,7 @@ class OutputFolder:
                     os.close(descriptor)
                 return True
 
-            changed = sum(spread(stage_if_changed, due()))
+            changed = sum(spread("Writing pages", stage_if_changed, due()))
             if not wanted <= ours:  # first, so that a killed build still knows its files
                 self._write_manifest(ours | wanted)
             self._move_in("", present)
