@@ -25,6 +25,7 @@ from sitegen.render.tables import Tables
 
 _IN_A_BLOCK = 100  # browsers lay out only the blocks on screen
 _SUMMARY_SHARE, _INDEX_SHARE, _LIST_SHARE = 0.3, 0.3, 0.12
+_SAMPLE = 10  # cases, to estimate the size of them all
 _WRAPPING = 8  # bytes a row or case for the blocks around them
 _STATEMENT = 1_500  # bytes for saying what is left out
 
@@ -94,13 +95,22 @@ class _SingleFile:
         wanted = dict.fromkeys([*href.lists_used, *tags])
         return needed, [key for key in wanted if key != ALL_CASES and key in self._tables.picks.lists]
 
+    def _hurt_cases_fit(self, room: float) -> bool:
+        hurt = sorted({at for each in self._tables.evidence.all_comparisons for at in each.whole.hurt})
+        sample, href = hurt[:: len(hurt) // _SAMPLE + 1], self._addresses((), ())
+        return (
+            sum(byte_size(self._case(at, href)) for at in sample) * len(hurt) <= room * len(sample)
+            or not hurt
+        )
+
     def filled(self, wanted: list[str], room: float, limit: str) -> str:
         """The file, with its `room` spent on the index, the `wanted` lists, and then whole cases."""
         order = by_priority(self._tables.evidence)
-        rows, used = take(((at, self._row(at, full=False)) for at in order), room * _INDEX_SHARE)
+        thrift = 1 if self._hurt_cases_fit(room * (1 - _INDEX_SHARE - _LIST_SHARE)) else 1 / 3
+        rows, used = take(((at, self._row(at, full=False)) for at in order), room * _INDEX_SHARE * thrift)
         listed = {self._entries[at].slug for at in rows}
         href = self._addresses(listed, ())
-        lists, in_lists = take(((key, self._list(key, href)) for key in wanted), room * _LIST_SHARE)
+        lists, in_lists = take(((key, self._list(key, href)) for key in wanted), room * _LIST_SHARE * thrift)
         href = self._addresses(listed, {ALL_CASES, *lists})
         room -= used + in_lists + 2 * _WRAPPING * len(rows)
         cases, used = take(((at, self._case(at, href)) for at in rows), room)
@@ -123,9 +133,7 @@ class _SingleFile:
         if len(rows) < len(order):
             omissions.append(f"The case index is shortened to {len(rows):,} of {plural(len(order), 'case')}.")
         if len(lists) < len(wanted):
-            omissions.append(
-                f"{plural(len(wanted) - len(lists), 'list')} of the cases behind a count left out."
-            )
+            omissions.append(f"Counts that do not link to their cases: {len(wanted) - len(lists):,}.")
         if len(old) < len(past):
             omissions.append(f"The text of {plural(len(past) - len(old), 'case')} as they stood is left out.")
         index = [self._row(at, full=True) if at in cases else rows[at] for at in sorted(rows)]
