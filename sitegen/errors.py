@@ -1,12 +1,22 @@
 """The one error that users see, and the phrases that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 _MOST_CHOICES = 20
 
 
 class InputError(Exception):
     """Bad input or usage. The message names the file, the place, the value and the mend."""
+
+
+@contextmanager
+def about(place: object) -> Iterator[None]:
+    """Name the file in the errors of pure code, which knows no path."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def choices(names: Iterable[str]) -> str:

@@ -1,15 +1,14 @@
 """What the commands that change a project share."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from sitegen.cli.terminal import say, suggest
-from sitegen.errors import InputError
+from sitegen.errors import InputError, about
 
 if TYPE_CHECKING:
     from sitegen.model import Project
@@ -19,15 +18,6 @@ Report = TypeVar("Report")
 FILE = click.Path(path_type=Path, readable=False)
 project_argument = click.argument("path", metavar="PROJECT", type=FILE)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
-
-
-@contextmanager
-def about(path: Path) -> Iterator[None]:
-    """Name the file in the errors of a pure edit, which knows no path."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def edit(path: Path, change: "Callable[[Project], tuple[Project, Report]]", *, dry_run: bool) -> Report:

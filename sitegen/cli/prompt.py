@@ -7,7 +7,6 @@ import click
 
 from sitegen.cli.editing import (
     FILE,
-    about,
     dry_run_option,
     edit,
     finish,
@@ -17,7 +16,7 @@ from sitegen.cli.editing import (
     unused_name,
 )
 from sitegen.cli.terminal import complain, printable, say, suggest
-from sitegen.errors import InputError, choices, plural
+from sitegen.errors import InputError, about, choices, plural
 
 if TYPE_CHECKING:
     from sitegen.model import Project

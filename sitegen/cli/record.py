@@ -6,7 +6,6 @@ import click
 
 from sitegen.cli.editing import (
     FILE,
-    about,
     dry_run_option,
     edit,
     finish,
@@ -14,7 +13,7 @@ from sitegen.cli.editing import (
     refuse_options,
 )
 from sitegen.cli.terminal import complain, say
-from sitegen.errors import InputError, plural
+from sitegen.errors import InputError, about, plural
 from sitegen.formats.times import timestamp
 
 if TYPE_CHECKING:

@@ -5,7 +5,6 @@ import click
 
 from sitegen.cli.calling import same_command
 from sitegen.cli.editing import (
-    about,
     dry_run_option,
     edit,
     finish,
@@ -16,7 +15,7 @@ from sitegen.cli.editing import (
     unused_name,
 )
 from sitegen.cli.terminal import say, suggest
-from sitegen.errors import InputError, plural
+from sitegen.errors import InputError, about, plural
 from sitegen.formats.times import timestamp
 
 if TYPE_CHECKING:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from sitegen.cli.editing import about, edit, finish, require_terminal
+from sitegen.cli.editing import edit, finish, require_terminal
 from sitegen.cli.terminal import say
 from sitegen.edit.audits import Sampled, auditable, sample, store_audit
 from sitegen.edit.lookup import label
 from sitegen.edit.review_queue import Filters, chosen_cases, chosen_variants
-from sitegen.errors import InputError, plural, unknown
+from sitegen.errors import InputError, about, plural, unknown
 from sitegen.formats.store import load_project
 from sitegen.model import Audit, Project
 

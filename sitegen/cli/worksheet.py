@@ -5,7 +5,6 @@ import click
 
 from sitegen.cli.editing import (
     FILE,
-    about,
     dry_run_option,
     finish,
     project_argument,
@@ -13,7 +12,7 @@ from sitegen.cli.editing import (
     unused_name,
 )
 from sitegen.cli.terminal import complain, say, suggest
-from sitegen.errors import InputError, plural
+from sitegen.errors import InputError, about, plural
 
 if TYPE_CHECKING:
     from sitegen.formats.worksheet import Worksheet
