@@ -10,10 +10,10 @@ from sitegen.errors import InputError
 from sitegen.evidence.baseline import Baseline
 from sitegen.evidence.evaluate import evaluate
 from sitegen.evidence.usage import Price
+from sitegen.formats.settings import Settings
 from sitegen.formats.sources import find_files, read_sources
 from sitegen.model import Project
-from sitegen.render.priority import MAX_SIZE
-from sitegen.render.publish import Policy, Publisher
+from sitegen.render.publish import MAX_SIZE, Policy, Publisher
 from sitegen.render.summary import Summary, summary_of
 from sitegen.site.output import Written
 from sitegen.site.reading import Options, Reading, only_source, parse_pair
@@ -63,13 +63,13 @@ def summarize(
 
     A path brings the site.yaml beside it. `prices` maps a model to its (input, output) per million tokens.
     """
-    settings, old = Policy(), None
+    settings, old = Settings(), None
     if isinstance(source, Project):
         project = source
     else:
         reading = Reading(Options(sources=_paths(source), pairs=() if baseline else _texts(pairs))).read()
         found = only_source(reading.sources)
-        project, settings, old = found.project, reading.policy, reading.baselines.get(found.stem)
+        project, settings, old = found.project, reading.settings, reading.baselines.get(found.stem)
     if baseline is not None:
         named = tuple(parse_pair(text, project) for text in _texts(pairs))
         old = Baseline("the baseline", baseline if isinstance(baseline, Project) else load(baseline), named)

@@ -7,7 +7,8 @@ from urllib.parse import unquote, urlsplit
 import sitegen
 from sitegen.evidence.baseline import Baseline
 from sitegen.evidence.evaluate import evaluate
-from sitegen.site.reading import Evaluator, Options, Reading
+from sitegen.site.evaluator import Evaluator
+from sitegen.site.reading import Options, Reading
 from sitegen.site.report import report_text
 from tests.helpers import loaded, write
 

@@ -27,7 +27,7 @@ def clone(tmp_path, monkeypatch):
     for name in "ab":
         outside.write_eval(tmp_path / f"{name}.eval", outside.log(outside.sample(1), model=f"mock/{name}"))
     monkeypatch.chdir(tmp_path)
-    in_shell("git init -q && git add . && git -c user.name=t -c user.email=t@t commit -qm t")
+    in_shell("git init -qb main && git add . && git -c user.name=t -c user.email=t@t commit -qm t")
     return tmp_path
 
 

@@ -9,9 +9,9 @@ from sitegen.checks.json_schema import JsonSchema
 from sitegen.checks.patterns import PatternRunner
 from sitegen.checks.rule import BadCheckError, Outcome, Response, Result, Rule
 from sitegen.errors import unknown
-from sitegen.model import Check, Judge, Recording
+from sitegen.model import Check, Grade, Judge, Recording
 
-__all__ = ["RULES", "BadCheckError", "Checker", "Outcome", "Result", "describe", "rule_for"]
+__all__ = ["RULES", "BadCheckError", "Checker", "Outcome", "Result", "describe", "grade_read_by", "rule_for"]
 
 RULES: dict[str, type[Rule]] = {
     "contains": text.Contains,
@@ -54,6 +54,10 @@ def rule_for(check: Check) -> Rule:
     return kind(check)
 
 
+def grade_read_by(check: Check, recording: Recording, judge: Judge | None) -> Grade | None:
+    return rule_for(check).grade(recording, judge)
+
+
 def describe(check: Check) -> str:
     """What a check asks for, in a few words."""
     return RULES[check.type].describe(check)
@@ -64,6 +68,10 @@ class Checker:
 
     def __init__(self) -> None:
         self._patterns = PatternRunner()
+
+    @property
+    def timed_out(self) -> bool:
+        return self._patterns.timed_out
 
     def run(
         self, checks: tuple[Check, ...], recording: Recording, judge: Judge | None

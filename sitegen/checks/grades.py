@@ -36,19 +36,6 @@ def judge_grade(recording: Recording, judge: Judge | None, rubric: str) -> Grade
     return next((g for g in grades if (g.model, g.basis) == wanted and recording.is_subject_of(g)), None)
 
 
-def named_grade(recording: Recording, name: str) -> Grade | None:
-    return next(
-        (g for g in reversed(recording.grades) if g.name == name and recording.is_subject_of(g)), None
-    )
-
-
-def grade_read_by(check: Check, recording: Recording, judge: Judge | None) -> Grade | None:
-    """The grade that decides `check`, if it is a check that grades decide."""
-    if check.type == "judge":
-        return judge_grade(recording, judge, check.value)
-    return named_grade(recording, check.value) if check.type == "graded" else None
-
-
 def grade_outcome(grade: Grade) -> Outcome:
     result = Result.UNDECIDED if grade.passed is None else Result.PASS if grade.passed else Result.FAIL
     reason = grade.reason or ("The grade has no verdict" if grade.passed is None else f"Graded {result}")
@@ -58,7 +45,7 @@ def grade_outcome(grade: Grade) -> Outcome:
 
 
 class Graded(Rule):
-    family = "Graded elsewhere"
+    family = "Grade made elsewhere"
     value_hint = "the grade's name in quotes"
     computed = False
 
@@ -66,23 +53,30 @@ class Graded(Rule):
     def describe(cls, check: Check) -> str:
         return str(check.value)
 
+    def grade(self, recording: Recording, judge: Judge | None) -> Grade | None:
+        grades = reversed(recording.grades)
+        return next(
+            (each for each in grades if each.name == self.value and recording.is_subject_of(each)), None
+        )
+
+    def absence(self, judge: Judge | None) -> str:
+        return "This response has no such grade"
+
     def run(self, response: Response) -> Outcome:
-        if grade := named_grade(response.recording, self.value):
-            return grade_outcome(grade)
-        return Outcome(Result.UNDECIDED, "This response has no such grade")
+        grade = self.grade(response.recording, response.judge)
+        return grade_outcome(grade) if grade else Outcome(Result.UNDECIDED, self.absence(response.judge))
 
 
-class Judged(Rule):
+class Judged(Graded):
     family = "Judge's rubric"
     value_hint = "the rubric in quotes"
-    computed = False
 
     @classmethod
     def describe(cls, check: Check) -> str:
         return f"Judge: {check.value}"
 
-    def run(self, response: Response) -> Outcome:
-        if grade := judge_grade(response.recording, response.judge, self.value):
-            return grade_outcome(grade)
-        reason = "Not graded by the current judge" if response.judge else "The project names no judge"
-        return Outcome(Result.UNDECIDED, reason)
+    def grade(self, recording: Recording, judge: Judge | None) -> Grade | None:
+        return judge_grade(recording, judge, self.value)
+
+    def absence(self, judge: Judge | None) -> str:
+        return "Not graded by the current judge" if judge else "The project names no judge"

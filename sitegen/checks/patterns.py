@@ -38,6 +38,10 @@ class PatternRunner:
         self._timeouts: Counter[str] = Counter()
         self._patience = 1.0
 
+    @property
+    def timed_out(self) -> bool:
+        return bool(self._timeouts)
+
     def finds(self, pattern: "Pattern[str]", text: str) -> bool:
         """Raises TimeoutError when the answer is not known."""
         if self._timeouts and self._timeouts[pattern.pattern] >= _TIMEOUTS_PER_PATTERN:

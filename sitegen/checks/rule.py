@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from sitegen.checks.patterns import PatternRunner
-from sitegen.model import Check, Judge, Name, Recording
+from sitegen.model import Check, Grade, Judge, Name, Recording
 
 
 class BadCheckError(ValueError):
@@ -73,6 +73,10 @@ class Rule(ABC):
 
     @abstractmethod
     def run(self, response: Response) -> Outcome: ...
+
+    def grade(self, recording: Recording, judge: Judge | None) -> Grade | None:
+        """The grade that decides this check, for a rule that is not `computed`."""
+        return None
 
     @classmethod
     def offending(cls, check: Check, text: str) -> list[tuple[int, int]]:

@@ -35,7 +35,7 @@ class Contains(Rule):
 
     @classmethod
     def describe(cls, check: Check) -> str:
-        return f"{'Must contain' if cls.wanted else 'No'} “{check.value}”{_case_note(cls, check)}"
+        return f"{'Must' if cls.wanted else 'Must not'} contain “{check.value}”{_case_note(cls, check)}"
 
     def run(self, response: Response) -> Outcome:
         text = response.folded() if self._folds else response.text
@@ -88,7 +88,7 @@ class Regex(Rule):
 
     @classmethod
     def describe(cls, check: Check) -> str:
-        return f"{'Must match' if cls.wanted else 'No match for'} /{check.value}/{_case_note(cls, check)}"
+        return f"{'Must' if cls.wanted else 'Must not'} match /{check.value}/{_case_note(cls, check)}"
 
     def run(self, response: Response) -> Outcome:
         try:

@@ -6,7 +6,6 @@ from sitegen.cli.publishing import Number, source_options
 from sitegen.cli.terminal import Exit, say
 
 _SHARE = Number(0, 1)
-_MOST_LISTED = 10
 
 
 @click.command("check")
@@ -40,6 +39,6 @@ def command(**options: Any) -> int:
     flags = {name: options.pop(name) for name in Gates.__struct_fields__}
     given = {name: value for name, value in flags.items() if value not in (None, ()) and value is not False}
     reading = Reading(Options(**options)).read()
-    lines, held = gate(reading, replace(reading.settings.gates, **given), _MOST_LISTED)
+    lines, held = gate(reading, replace(reading.settings.gates, **given))
     say("\n".join(lines))
     return Exit.DONE if held else Exit.GATE_FAILED

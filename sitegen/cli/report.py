@@ -29,7 +29,8 @@ def command(
     **options: Any,
 ) -> None:
     """Write one project as one file."""
-    from sitegen.site.reading import Evaluator, Options, Reading, only_source
+    from sitegen.site.evaluator import Evaluator
+    from sitegen.site.reading import Options, Reading, only_source
     from sitegen.site.report import report_text, save_report
 
     output = None if str(output) == "-" else output

@@ -6,7 +6,7 @@ import click
 
 from sitegen.cli.build import describe
 from sitegen.cli.publishing import content_options, site_option, source_options
-from sitegen.cli.terminal import complain, say
+from sitegen.cli.terminal import complain, printable, say
 from sitegen.errors import InputError
 
 
@@ -35,10 +35,10 @@ def command(output: Path, serve: int | None, max_size: int | None, **options: An
         say(f"Serving {preview.url}")
 
     def report(result: Written | InputError, seconds: float) -> None:
-        if preview and (
-            not preview.build or (isinstance(result, Written) and (result.written or result.removed))
-        ):
-            preview.reload()
+        error = printable(str(result)) if isinstance(result, InputError) else ""
+        changed = isinstance(result, Written) and result.written + result.removed > 0
+        if preview and (changed or error != preview.error or not preview.build):
+            preview.reload(error)
         if isinstance(result, InputError):
             complain(f"error: {result}")
         else:

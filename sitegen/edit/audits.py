@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sitegen.checks.grades import grade_read_by
+from sitegen.checks import grade_read_by
 from sitegen.edit.lookup import spliced, with_recording
 from sitegen.edit.reviews import Subject
 from sitegen.errors import InputError

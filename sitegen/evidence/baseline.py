@@ -1,16 +1,17 @@
 """Pairing today's project with an earlier one."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from sitegen.errors import InputError, choices, unknown
-from sitegen.evidence.cases import CaseEvidence, CaseReader, Standard
+from sitegen.evidence.cases import CaseEvidence, CaseReader, Cell, Standard
 from sitegen.evidence.compare import Comparer, Comparison
 from sitegen.evidence.states import DECIDED, State
 from sitegen.evidence.tallies import Positions
-from sitegen.model import Case, Project, Variant
+from sitegen.model import Case, Check, Project, Variant
 
 
 class Baseline(Struct, frozen=True):
@@ -26,6 +27,7 @@ class Departed(Struct, frozen=True):
 
     case: CaseEvidence
     position: int | None
+    passed: tuple[bool, ...]  # per variant, under its own checks or today's
 
 
 class BaselineEvidence(Struct, frozen=True):
@@ -39,6 +41,8 @@ class BaselineEvidence(Struct, frozen=True):
     unpaired_old: list[str]
     unpaired_new: list[str]
     same_checks: bool
+    dropped_checks: list[tuple[Check, int]]  # that its cases no longer have, and how many had each
+    identical: bool
 
 
 def pair_variants(
@@ -68,6 +72,10 @@ def pair_variants(
     return sorted(((old_ids.index(o), new_ids.index(n)) for o, n in named), key=lambda pair: pair[::-1])
 
 
+def _either_passes(one: Cell, other: Cell) -> bool:
+    return State.PASS in (one.state, other.state)
+
+
 def compare_with_baseline(
     project: Project, baseline: Baseline, old: Project, reader: CaseReader, comparer: Comparer
 ) -> BaselineEvidence:
@@ -91,7 +99,18 @@ def compare_with_baseline(
     }
     as_it_was = reader.read("baseline as it was", own, [*other_checks.values(), *unpaired])
     was = dict(zip(other_checks, as_it_was, strict=False))
-    departed = [Departed(case, positions.get(case.name)) for case in as_it_was[len(other_checks) :]]
+    today = {case.name: case.checks for case in project.cases}
+    gone = [replace(case, checks=today.get(case.name, case.checks)) for case in unpaired]
+    departed = [
+        Departed(then, positions.get(then.name), tuple(map(_either_passes, then.cells, now.cells)))
+        for then, now in zip(as_it_was[len(other_checks) :], reader.read("gone", facing, gone), strict=True)
+    ]
+    dropped = Counter(
+        check
+        for at, case in was.items()
+        for check in dict.fromkeys(case.checks)
+        if check not in partner_at[at].checks
+    )
 
     comparisons = []
     for before, after in columns:
@@ -122,4 +141,6 @@ def compare_with_baseline(
             v.id for at, v in enumerate(project.variants) if at not in {after for _, after in columns}
         ],
         same_checks=not other_checks,
+        dropped_checks=dropped.most_common(),
+        identical=own == Standard.of(project) and old.cases == project.cases,
     )

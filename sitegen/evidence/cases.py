@@ -4,11 +4,11 @@ from collections.abc import Hashable, Sequence
 
 from msgspec import Struct
 
-from sitegen.checks import Checker, Outcome
-from sitegen.checks.grades import grade_read_by
+from sitegen.checks import Checker, Outcome, grade_read_by
 from sitegen.evidence.repeats import RepeatGroup, repeat_groups
 from sitegen.evidence.reviews import ReviewStatus, is_current_review, review_status
 from sitegen.evidence.states import State, Trial, state_of
+from sitegen.evidence.usage import Prices, cost_of
 from sitegen.model import Case, Check, Judge, Recording, Suite, Variant, is_current
 from sitegen.parallel import spread
 
@@ -19,6 +19,8 @@ class Cell(Struct, frozen=True, gc=False):
     state: State
     trials: tuple[Trial, ...]
     review: ReviewStatus
+    # Grouped before masking, which could make two labels or two texts alike. Empty for a lone recording.
+    repeats: tuple[RepeatGroup, ...] = ()
 
     @property
     def counted(self) -> Trial | None:
@@ -31,11 +33,11 @@ class Cell(Struct, frozen=True, gc=False):
 
     @property
     def groups(self) -> tuple[RepeatGroup, ...]:
-        return repeat_groups(self.trials)
+        return self.repeats if len(self.trials) > 1 else repeat_groups(self.trials)
 
     @property
     def mixed(self) -> bool:
-        return len(self.trials) > 1 and any(group.mixed for group in self.groups)
+        return any(group.mixed for group in self.repeats)
 
     @property
     def shaky(self) -> bool:
@@ -85,40 +87,56 @@ class CaseReader:
 
     def __init__(self) -> None:
         self._earlier: dict[Hashable, tuple[Standard, dict[str, tuple[Case, CaseEvidence]]]] = {}
-        self._checker = Checker()
+        self._prices: Prices = {}
+        self._in_order = Checker()
 
-    def start_build(self) -> None:
-        self._checker = Checker()
+    def start_build(self, prices: Prices) -> None:
+        if prices != self._prices:
+            self._earlier.clear()
+        self._prices, self._in_order = prices, Checker()
 
     def read(self, role: Hashable, standard: Standard, cases: Sequence[Case]) -> list[CaseEvidence]:
         """`role` tells this list of cases from others in the build, such as the baseline's."""
-        earlier_standard, earlier = self._earlier.get(role, (standard, {}))
+        earlier_standard, earlier = self._earlier.pop(role, (standard, {}))
         known = {
             case.name: entry
             for case in (cases if earlier and earlier_standard == standard else ())
             if (entry := earlier.get(case.name)) and same_case(entry[0], case)
         }
         fresh = [case for case in cases if case.name not in known]
-        variants = {variant.id: variant for variant in standard.variants}
-        results = spread("Checking responses", lambda case: self._check(case, standard, variants), fresh)
-        for case, checked in zip(fresh, results, strict=True):
-            known[case.name] = case, _case_evidence(case, standard, checked)
+        variants, checker = {variant.id: variant for variant in standard.variants}, Checker()
+
+        def check(case: Case) -> list[Checked] | None:
+            results = None if checker.timed_out else _check(checker, case, standard, variants)
+            return None if checker.timed_out else results
+
+        results = [None] if self._in_order.timed_out else spread("Checking responses", check, fresh)
+        if None in results:
+            # Giving up on a pattern depends on the cases before, so workers and earlier builds cannot help.
+            checked = (_check(self._in_order, case, standard, variants) for case in cases)
+            return [
+                _case_evidence(c, standard, self._prices, each)
+                for c, each in zip(cases, checked, strict=True)
+            ]
+        for case, each in zip(fresh, results, strict=True):
+            known[case.name] = case, _case_evidence(case, standard, self._prices, each or [])
         self._earlier[role] = standard, known
         return [known[case.name][1] for case in cases]
 
-    def _check(self, case: Case, standard: Standard, variants: dict[str, Variant]) -> list[Checked]:
-        checks, run, judge = standard.checks + case.checks, self._checker.run, standard.judge
-        return [
-            (
-                is_current(recording, variants[recording.variant], case),
-                run(checks, recording, judge),
-                None if recording.checks in (None, checks) else run(recording.checks or (), recording, judge),
-            )
-            for recording in case.recordings
-        ]
+
+def _check(checker: Checker, case: Case, standard: Standard, variants: dict[str, Variant]) -> list[Checked]:
+    checks, run, judge = standard.checks + case.checks, checker.run, standard.judge
+    return [
+        (
+            is_current(recording, variants[recording.variant], case),
+            run(checks, recording, judge),
+            None if recording.checks in (None, checks) else run(recording.checks or (), recording, judge),
+        )
+        for recording in case.recordings
+    ]
 
 
-def _case_evidence(case: Case, standard: Standard, results: list[Checked]) -> CaseEvidence:
+def _case_evidence(case: Case, standard: Standard, prices: Prices, results: list[Checked]) -> CaseEvidence:
     checks = standard.checks + case.checks
     trials: dict[str, list[Trial]] = {variant.id: [] for variant in standard.variants}
     for recording, (current, outcomes, saved) in zip(case.recordings, results, strict=True):
@@ -133,6 +151,7 @@ def _case_evidence(case: Case, standard: Standard, results: list[Checked]) -> Ca
                 saved or (),
                 tuple([is_current_review(each, recording, standard.criteria, checks) for each in reviews]),
                 _other_grades(recording, checks, standard.judge) if recording.grades else (),
+                cost_of(recording, prices),
             )
         )
     tags = tuple(dict.fromkeys(case.tags)) if len(case.tags) > 1 else case.tags
@@ -152,4 +171,8 @@ def _cell(trials: list[Trial]) -> Cell:
     if not trials:
         return _MISSING
     latest = trials[-1]
-    return Cell(latest.state if latest.current else State.STALE, tuple(trials), review_status(latest))
+    state, repeats = (
+        latest.state if latest.current else State.STALE,
+        repeat_groups(trials) if trials[1:] else (),
+    )
+    return Cell(state, tuple(trials), review_status(latest), repeats)

@@ -1,6 +1,6 @@
 """The one comparison: a variant against the reference, or a candidate against its baseline."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -12,7 +12,7 @@ from sitegen.evidence.repeats import Setup, setup_of
 from sitegen.evidence.states import DECIDED, State
 from sitegen.evidence.statistics import mcnemar
 from sitegen.evidence.tallies import CheckRows, Positions, TagTally
-from sitegen.evidence.usage import Prices, UsageTotals, total_usage
+from sitegen.evidence.usage import UsageTotals, total_usage
 from sitegen.model import Variant
 
 
@@ -121,6 +121,7 @@ class Comparison(Struct, frozen=True):
     mixed: Positions  # helped or hurt, perhaps by chance
     causes: list[tuple[int, Positions]]  # a row of the check tallies, and the cases that it hurt
     other_setup: Positions  # ran on another model or other settings on the two sides
+    obstacles: list[tuple[tuple[int, State], int]]  # side (0 is before) and state, and its cases not compared
     lost: Positions  # passed before, and cannot be compared now
 
     @property
@@ -133,8 +134,8 @@ class Comparison(Struct, frozen=True):
 class Comparer:
     """Compares any earlier column of cells with a variant of today's cases."""
 
-    def __init__(self, cases: Sequence[CaseEvidence], tags: list[TagTally], rows: CheckRows, prices: Prices):
-        self._cases, self._tags, self._rows, self._prices = cases, tags, rows, prices
+    def __init__(self, cases: Sequence[CaseEvidence], tags: list[TagTally], rows: CheckRows) -> None:
+        self._cases, self._tags, self._rows = cases, tags, rows
 
     def compare(
         self,
@@ -168,13 +169,19 @@ class Comparer:
             other_setup=[
                 at for at, old, new in zip(answered, old_setups, new_setups, strict=True) if old != new
             ],
+            obstacles=Counter(
+                (side, cell.state)
+                for at in whole.not_comparable
+                for side, cell in enumerate(cells[at])
+                if cell.state not in DECIDED
+            ).most_common(),
             lost=[at for at in whole.not_comparable if cells[at][0].state is State.PASS],
         )
 
     def _side(self, variant: Variant, column: int, cells: list[Cell]) -> tuple[Side, list[Setup]]:
-        recordings = [cell.trials[-1].recording for cell in cells]
-        setups = list(map(setup_of, recordings))
-        return Side(variant, column, sorted(set(setups)), total_usage(recordings, self._prices)), setups
+        trials = [cell.trials[-1] for cell in cells]
+        setups = [setup_of(trial.recording) for trial in trials]
+        return Side(variant, column, sorted(set(setups)), total_usage(trials)), setups
 
     def _causes(self, pairs: list[Pair | None], hurt: Positions) -> list[tuple[int, Positions]]:
         causes: dict[int, Positions] = defaultdict(list)

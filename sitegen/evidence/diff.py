@@ -25,14 +25,14 @@ _CLASSES = {
 }
 
 
-class Side(StrEnum):
+class Found(StrEnum):
     BOTH = "both"
     OLD = "removed"
     NEW = "added"
 
 
-Span = tuple[Side, str]
-_BOTH, _OLD, _NEW = Side  # looking a member up on its enum is slow
+Span = tuple[Found, str]
+_BOTH, _OLD, _NEW = Found  # looking a member up on its enum is slow
 
 
 def _words(text: str) -> list[str]:
@@ -85,7 +85,7 @@ def _add_change(spans: list[Span], old: str, new: str) -> None:
 
 
 class Sentence(Struct, frozen=True):
-    side: Side
+    side: Found
     kind: str
     text: str
 
@@ -104,6 +104,6 @@ def changed_sentences(old: str, new: str) -> list[Sentence]:
     )
     return [
         Sentence(side, classify(text), text)
-        for side, texts in ((Side.OLD, before - after), (Side.NEW, after - before))
+        for side, texts in ((Found.OLD, before - after), (Found.NEW, after - before))
         for text in texts
     ]

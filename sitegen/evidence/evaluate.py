@@ -44,10 +44,6 @@ class Evidence(Struct, frozen=True):
         """Those with the baseline come first: when one is given, it is the change in question."""
         return (self.baseline.comparisons if self.baseline else []) + self.comparisons
 
-    def earlier_cases(self, comparison: Comparison) -> list[CaseEvidence] | list[CaseEvidence | None]:
-        """The cases that hold the `before` side of a comparison."""
-        return self.baseline.partners if self.baseline and comparison.with_baseline else self.cases
-
 
 def evaluate(
     project: Project,
@@ -58,17 +54,17 @@ def evaluate(
     reader: CaseReader | None = None,
 ) -> Evidence:
     """Pass the `reader` of an earlier call to skip the cases that have not changed."""
-    variants, prices, reader = project.variants, prices or {}, reader or CaseReader()
+    variants, reader = project.variants, reader or CaseReader()
     ids = [variant.id for variant in variants]
     if reference is not None and reference not in ids:
         raise InputError(f"--reference names an {unknown('variant', reference, ids)}")
     first = 0 if reference is None else ids.index(reference)
 
-    reader.start_build()
+    reader.start_build(prices or {})
     standard = Standard.of(project)
     cases = reader.read("project", standard, project.cases)
     tags, rows = tally_tags(cases, len(variants)), CheckRows(cases, project.checks)
-    comparer = Comparer(cases, tags, rows, prices)
+    comparer = Comparer(cases, tags, rows)
     old = baseline.project if baseline else None
     return Evidence(
         project.name,
@@ -76,7 +72,7 @@ def evaluate(
         standard,
         first,
         cases,
-        variants=[tally_variant(cases, column, variant, prices) for column, variant in enumerate(variants)],
+        variants=[tally_variant(cases, column, variant) for column, variant in enumerate(variants)],
         checks=tally_checks(cases, rows, len(variants)),
         tags=tags,
         criteria=tally_criteria(cases, project.criteria, len(variants)),

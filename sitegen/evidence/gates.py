@@ -125,7 +125,9 @@ def _hurt(evidence: Evidence, comparison: Comparison, allow_removed: bool) -> li
     for at in comparison.lost:
         state = evidence.cases[at].cells[comparison.after.column].state
         decided = state in (State.PASS, State.FAIL)
-        problems[at] = "its old result can no longer be decided" if decided else f"was decided, now {state}"
+        problems[at] = (
+            "its old result can no longer be decided" if decided else f"now {state}, so it cannot be compared"
+        )
     offenders = _offenders(evidence, problems)
     if evidence.baseline and comparison.with_baseline and not allow_removed:
         for what, departed in (
@@ -135,7 +137,7 @@ def _hurt(evidence: Evidence, comparison: Comparison, allow_removed: bool) -> li
             offenders += [
                 Offender(each.case.name, None, f"passed, now {what} (--allow-removed excuses this)")
                 for each in departed
-                if each.case.cells[comparison.before.column].state is State.PASS
+                if each.passed[comparison.before.column]
             ]
     return offenders
 
@@ -168,7 +170,9 @@ def _decided(evidence: Evidence, columns: list[int]) -> Finding:
     newest = evidence.decisions[-1]
     if not newest.matches:
         return Finding(rule, None, False, "the evidence has changed since the newest decision")
-    gated = [evidence.variants[column].variant.id for column in columns]
+    # Among several, choosing the reference turns the change down.
+    candidates = [column for column in columns if column != evidence.reference] or columns
+    gated = [evidence.variants[column].variant.id for column in candidates]
     held = newest.decision.choice in gated
     detail = f"the newest decision chose {newest.decision.choice}" + (
         "" if held else f", not {' or '.join(gated)}"

@@ -18,7 +18,7 @@ class Setup(Struct, frozen=True, gc=False, order=True):
 
 @lru_cache(maxsize=256)
 def _plain_setup(model: str | None) -> Setup:
-    return Setup(model or "", "")
+    return Setup(model if model and not model.isspace() else "", "")
 
 
 def setup_of(recording: Recording) -> Setup:
@@ -26,7 +26,7 @@ def setup_of(recording: Recording) -> Setup:
         return _plain_setup(recording.model)
     # Text is left unescaped, so that masks match it.
     settings = (f"{key} {_spelled(value)}" for key, value in sorted(recording.settings.items()))
-    return Setup(recording.model or "", ", ".join(settings))
+    return Setup(_plain_setup(recording.model).model, ", ".join(settings))
 
 
 def _spelled(value: object) -> str:

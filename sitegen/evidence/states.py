@@ -47,4 +47,5 @@ class Trial(Struct, frozen=True, gc=False):
     reviews_current: tuple[bool, ...] = ()
     # Positions in `recording.grades` of those that were made on this output, and that no check reads.
     other_grades: tuple[int, ...] = ()
+    cost: float | None = None
     withheld: bool = False

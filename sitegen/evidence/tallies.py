@@ -11,7 +11,7 @@ from sitegen.evidence.repeats import Setup, setup_of
 from sitegen.evidence.reviews import REVIEWED, ReviewStatus
 from sitegen.evidence.states import State
 from sitegen.evidence.statistics import pass_power, wilson
-from sitegen.evidence.usage import Prices, UsageTotals, total_usage
+from sitegen.evidence.usage import UsageTotals, total_usage
 from sitegen.model import Check, Mark, Variant
 
 Positions = list[int]
@@ -34,6 +34,7 @@ class VariantTally(Struct, frozen=True):
     mixed: Positions
     shaky: Positions
     cut_off: Positions
+    reviewed_earlier: Positions  # the latest recording has no review, and a repeat before it has
     stale_recordings: list[tuple[int, int]]  # a case, and how many it has
     setups: list[Setup]
     powers: list[tuple[Setup, list[PassPower]]]
@@ -63,14 +64,12 @@ def states_of(cases: Sequence[CaseEvidence], column: int) -> dict[State, Positio
     return states
 
 
-def tally_variant(
-    cases: Sequence[CaseEvidence], column: int, variant: Variant, prices: Prices
-) -> VariantTally:
+def tally_variant(cases: Sequence[CaseEvidence], column: int, variant: Variant) -> VariantTally:
     cells = [case.cells[column] for case in cases]
     reviews: dict[ReviewStatus, Positions] = {status: [] for status in ReviewStatus}
     for position, cell in enumerate(cells):
         reviews[cell.review].append(position)
-    counted = {at: trial.recording for at, cell in enumerate(cells) if (trial := cell.counted)}
+    counted = {at: trial for at, cell in enumerate(cells) if (trial := cell.counted)}
     repeated = [
         at
         for at, cell in enumerate(cells)
@@ -83,16 +82,21 @@ def tally_variant(
         repeated,
         mixed=[at for at in repeated if cells[at].mixed],
         shaky=[at for at in repeated if cells[at].shaky],
-        cut_off=[at for at, recording in counted.items() if recording.usage and recording.usage.cut_off],
+        cut_off=[at for at, trial in counted.items() if (usage := trial.recording.usage) and usage.cut_off],
+        reviewed_earlier=[
+            at
+            for at in repeated
+            if cells[at].review is ReviewStatus.NONE and any(group.reviewed for group in cells[at].repeats)
+        ],
         stale_recordings=[
             (at, count)
             for at, cell in enumerate(cells)
             if (len(cell.trials) > 1 or cell.state is State.STALE)
             and (count := sum(not trial.current for trial in cell.trials))
         ],
-        setups=sorted(set(map(setup_of, counted.values()))),
+        setups=sorted({setup_of(trial.recording) for trial in counted.values()}),
         powers=_pass_powers(cases, column) if repeated else [],
-        usage=total_usage(list(counted.values()), prices),
+        usage=total_usage(list(counted.values())),
     )
 
 

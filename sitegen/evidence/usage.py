@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from sitegen.evidence.states import Trial
 from sitegen.evidence.statistics import nearest_rank
 from sitegen.model import Amount, Record, Recording
 
@@ -58,14 +59,14 @@ def cost_of(recording: Recording, prices: Prices) -> float | None:
     return (usage.input_tokens * price.input + usage.output_tokens * price.output) / 1_000_000
 
 
-def total_usage(recordings: list[Recording], prices: Prices) -> UsageTotals:
-    usages = [recording.usage for recording in recordings if recording.usage]
+def total_usage(trials: list[Trial]) -> UsageTotals:
+    usages = [usage for trial in trials if (usage := trial.recording.usage)]
     times = sorted([each.latency_ms for each in usages if each.latency_ms is not None and not each.cached])
     return UsageTotals(
-        len(recordings),
+        len(trials),
         _sum([each.input_tokens for each in usages]),
         _sum([each.output_tokens for each in usages]),
-        _sum([cost_of(each, prices) for each in recordings] if prices else [each.cost for each in usages]),
+        _sum([trial.cost for trial in trials]),
         Latency(times[0], nearest_rank(times, 50), nearest_rank(times, 95), times[-1], len(times))
         if times
         else None,

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Container
 from enum import Enum
-from typing import Protocol
 
 from msgspec import Struct
 
@@ -51,11 +50,6 @@ def path_of(target: Target) -> str:
         return f"cases/{target.key}.html"
     folder = "lists/" if target.place is Place.LIST else ""
     return f"{folder}{target.key}{f'.{target.page}' if target.page > 1 else ''}.html"
-
-
-class Addresses(Protocol):
-    def __call__(self, target: Target) -> str | None:
-        """None for something that this output does not hold."""
 
 
 class SiteAddresses(Struct, frozen=True):

@@ -9,13 +9,12 @@ from sitegen.checks import RULES, Outcome, Result
 from sitegen.checks.grades import grade_outcome
 from sitegen.evidence.repeats import setup_of
 from sitegen.evidence.states import Trial
-from sitegen.evidence.usage import cost_of
-from sitegen.model import Check, Grade, Recording, Verdict
+from sitegen.model import Check, Grade, Verdict
 from sitegen.render import numbers
 from sitegen.render.parts import Exact
 from sitegen.render.publish import Policy
 from sitegen.render.texts import exact
-from sitegen.render.wording import check_name, setup_name
+from sitegen.render.wording import SHORTENED, check_name, setup_name
 
 _LONGEST_REASON = 2_000
 _VERDICTS = {Verdict.ACCEPT: "accepted", Verdict.REVISE: "to revise", None: ""}
@@ -57,7 +56,7 @@ class Answer(Struct, frozen=True, gc=False):
 def _clip(text: str, longest: int | None) -> str:
     if len(text) <= (longest := min(longest or _LONGEST_REASON, _LONGEST_REASON)):
         return text
-    return f"{text[:longest]}… ({len(text) - longest:,} more characters)"
+    return f"{text[:longest]}… ({len(text) - longest:,} more characters {SHORTENED})"
 
 
 def when(time: str | None) -> str:
@@ -90,7 +89,7 @@ def answer_of(
 ) -> Answer:
     """With `past`, its reviews are context and not judged current or outdated."""
     recording = trial.recording
-    facts = _clip(_facts(recording, policy), longest)
+    facts = _clip(_facts(trial, policy), longest)
     if trial.withheld:
         return Answer(facts)
     text = recording.error or recording.output or ""
@@ -145,7 +144,8 @@ def _shortened(note: str, longest: int | None) -> str:
     return note if longest is None or len(note) <= longest else _clip(note, longest)
 
 
-def _facts(recording: Recording, policy: Policy) -> str:
+def _facts(trial: Trial, policy: Policy) -> str:
+    recording = trial.recording
     facts = setup_name(setup_of(recording))
     if usage := recording.usage:
         if usage.latency_ms is not None:
@@ -154,8 +154,8 @@ def _facts(recording: Recording, policy: Policy) -> str:
             facts += f" · {usage.input_tokens:,} tokens in"
         if usage.output_tokens is not None:
             facts += f" · {usage.output_tokens:,} tokens out"
-        if (cost := cost_of(recording, policy.prices)) is not None:
-            facts += f" · {numbers.money(cost, policy.currency)}"
+        if trial.cost is not None:
+            facts += f" · {numbers.money(trial.cost, policy.currency)}"
         if usage.cached:
             facts += " · cached"
     return f"{facts} · {when(recording.recorded_at)}" if recording.recorded_at else facts

@@ -9,7 +9,7 @@ from sitegen.evidence.compare import Change, Comparison, Pair
 from sitegen.evidence.states import DECIDED, State, Trial
 from sitegen.model import Variant
 from sitegen.render.answers import Answer, Finding, answer_of, findings
-from sitegen.render.numbers import excerpt
+from sitegen.render.excerpts import excerpt
 from sitegen.render.parts import Diff, Exact, Strip
 from sitegen.render.publish import Entry, Policy, Publication
 from sitegen.render.texts import exact, prompt_diffs, text_diff

@@ -1,5 +1,7 @@
 """A chapter is a page of the site, or a part of the single file."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -7,9 +9,10 @@ from sitegen.errors import plural
 from sitegen.evidence.cases import CaseEvidence
 from sitegen.model import Variant
 from sitegen.render.parts import Block, Line, Section, Table
+from sitegen.render.wording import SHORTENED
 
 
-class OldCase(Struct, frozen=True):
+class OldCase(NamedTuple):
     """A case of a baseline or a snapshot, to show whole."""
 
     case: CaseEvidence
@@ -58,7 +61,7 @@ def cut(chapter: Chapter, rows: int | None) -> Chapter:
         blocks: list[Block] = []
         for block in section.blocks:
             if isinstance(block, Table) and block.long and rows is not None and len(block.rows) > rows:
-                note = f"{plural(len(block.rows) - rows, 'more row')} left out, to keep this file small."
+                note = f"{plural(len(block.rows) - rows, 'more row')} {SHORTENED}."
                 blocks += [replace(block, rows=block.rows[:rows]), Line([note], "note")]
             else:
                 blocks.append(block)

@@ -7,9 +7,9 @@ from sitegen.evidence.compare import Change
 from sitegen.evidence.judges import GradeAt
 from sitegen.evidence.reviews import REVIEWED
 from sitegen.render.chapter import Chapter
+from sitegen.render.excerpts import excerpt
 from sitegen.render.headlines import ComparisonLinks
 from sitegen.render.history import decision_chapters, departed_chapters
-from sitegen.render.numbers import excerpt
 from sitegen.render.overview import (
     baseline_lines,
     case_section,
@@ -27,8 +27,8 @@ from sitegen.render.wording import LONGEST_REASON, setup_names
 _CASE_ROWS = 60
 
 
-def chapters_of(tables: Tables, longest: int | None = None) -> list[Chapter]:
-    """`longest` limits each text, in characters."""
+def chapters_of(tables: Tables, history: bool, longest: int | None = None) -> list[Chapter]:
+    """`history` admits the responses behind earlier decisions. `longest` limits each text, in characters."""
     evidence = tables.evidence
     chapters = [Chapter("index", "Overview", overview(tables, longest))]
     if evidence.cases:
@@ -52,7 +52,7 @@ def chapters_of(tables: Tables, longest: int | None = None) -> list[Chapter]:
         chapters += departed_chapters(tables, evidence.baseline)
     chapters += [
         Chapter("prompts", "Prompts", _prompts(tables, longest)),
-        *decision_chapters(tables, longest),
+        *decision_chapters(tables, history, longest),
     ]
     return [chapter for chapter in chapters if chapter.sections]
 
@@ -61,7 +61,7 @@ def _baseline_facts(tables: Tables) -> list[Block]:
     baseline, lines = tables.evidence.baseline, baseline_lines(tables)
     if baseline and not baseline.same_checks:
         lines.append(
-            Line(["The baseline had other checks, criteria or judge. Both sides face today's."], "note")
+            Line(["The baseline had other checks or another judge. Both sides face today's."], "note")
         )
     unpaired = (
         {"the baseline": baseline.unpaired_old, "this project": baseline.unpaired_new} if baseline else {}

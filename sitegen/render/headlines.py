@@ -6,7 +6,7 @@ from sitegen.evidence.evaluate import Evidence
 from sitegen.evidence.reviews import ReviewStatus
 from sitegen.evidence.states import DECIDED, State
 from sitegen.evidence.tallies import CheckTally, Positions
-from sitegen.render.numbers import excerpt
+from sitegen.render.excerpts import excerpt
 from sitegen.render.parts import Aside, Line, Link, Part, Phrase, Strong, joined
 from sitegen.render.selections import Focus, Selections, chapter_link
 from sitegen.render.wording import (
@@ -77,6 +77,7 @@ class ComparisonLinks:
         self.comparison = evidence.all_comparisons[number]
         self.name = comparison_name(self.comparison)
         self.focus = Focus(self.comparison.after.column, number)
+        self.moved = bool(self.comparison.whole.helped or self.comparison.whole.hurt)
         self._evidence, self._picks, self._key = evidence, picks, f"c{number + 1}"
 
     def count(
@@ -119,7 +120,7 @@ class ComparisonLinks:
         start.append(Strong(variant_name(self.comparison.after.variant)))
         if not whole.comparable:
             return [*start, " has no comparable case."]
-        if not (whole.helped or whole.hurt):
+        if not self.moved:
             return [*start, f" helped none and hurt none of {plural(whole.comparable, 'comparable case')}."]
         helped = self.change(Change.HELPED, f"helped {plural(len(whole.helped), 'case')}")
         return [*start, " ", helped, " and ", self.change(Change.HURT, f"hurt {len(whole.hurt):,}"), "."]
@@ -132,7 +133,7 @@ class ComparisonLinks:
             named.append([f"{name} (", self.count(f"cause {row + 1}", f"hurt by {name}", positions), ")"])
         more = len(self.comparison.causes) - _MOST_NAMED
         rest = f"; and {plural(more, 'other check')}." if more > 0 else "."
-        return ["What broke: ", *joined(named, "; "), rest] if named else []
+        return ["Checks that broke: ", *joined(named, "; "), rest] if named else []
 
     def _cause_name(self, tally: CheckTally, positions: Positions) -> str:
         if tally.family and len(positions) == 1 and (pair := self.comparison.pairs[positions[0]]):
@@ -141,10 +142,23 @@ class ComparisonLinks:
                 return excerpt(check_name(checks[0]), LONGEST_LABEL)
         return check_row_name(tally)
 
-    def lines(self) -> list[Line]:
-        summary = joined([each for each in ([chance(self.comparison)], self.causes()) if any(each)], " ")
-        lines = [Line(self.sentence(), "lead"), *([Line(summary, "note")] if summary else [])]
+    def lines(self, style: str = "lead") -> list[Line]:
+        whole = self.comparison.whole
+        notes: list[Phrase] = [[chance(self.comparison)], self.causes()]
+        if self.comparison.with_baseline and whole.gain:  # the baseline has no row in the table of variants
+            kept = len(whole.cases[Change.BOTH_PASS])
+            before, after = kept + len(whole.hurt), kept + len(whole.helped)
+            notes.insert(0, [f"Passes went from {before:,} to {after:,} of {whole.comparable:,}."])
+        summary = joined([each for each in notes if any(each)], " ")
+        is_quiet = whole.comparable and not self.moved and len(self._evidence.all_comparisons) > 1
+        lines = [Line(self.sentence(), "lead small" if is_quiet else style)]
+        lines += [Line(summary, "note")] if summary else []
         return lines + [Line(phrase, "warning") for phrase in self._warnings()]
+
+    def _obstacles(self) -> str:
+        sides = before_name(self.comparison), variant_name(self.comparison.after.variant)
+        named = [f"{count:,} {state} in {sides[side]}" for (side, state), count in self.comparison.obstacles]
+        return ", ".join(named[:_MOST_NAMED]) + (", and others" if named[_MOST_NAMED:] else "")
 
     def _cases(self, key: str, what: str, positions: Positions) -> Link:
         return self.count(key, what, positions, plural(len(positions), "case"))
@@ -164,15 +178,17 @@ class ComparisonLinks:
             warnings.append([f"The total {total}, but got worse for ", *joined(named), "."])
         if comparison.mixed:
             link = self.count("mixed", "helped or hurt, and mixed across repeats", comparison.mixed)
-            warnings.append(["Mixed across repeats, so perhaps chance: ", link, " of the helped and hurt."])
+            warnings.append(
+                [link, " of these both passed and failed when repeated, so the change there may be chance."]
+            )
         if not whole.hurt and whole.regressed:
             link = self._cases("deeper", "failing on both sides, with a regressed check", whole.regressed)
             warnings.append([link, " already failed, and now another check fails."])
         if whole.not_comparable:
             link = self.change(Change.NOT_COMPARABLE, plural(len(whole.not_comparable), "case"))
-            lost = self.count("lost", "decided before, and not comparable now", comparison.lost)
-            lost_note: Phrase = [" (lost coverage: ", lost, ")"] if comparison.lost else []
-            warnings.append([link, " cannot be compared", *lost_note, "."])
+            lost = self.count("lost", "lost coverage", comparison.lost)
+            lost_note: Phrase = [" That loses the earlier result of ", lost, "."] if comparison.lost else []
+            warnings.append([link, f" cannot be compared: {self._obstacles()}.", *lost_note])
         if comparison.other_setup:
             link = self._cases("setup", "ran on another model or other settings", comparison.other_setup)
             old, new = setup_names(comparison.before.setups), setup_names(comparison.after.setups)

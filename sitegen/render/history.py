@@ -8,7 +8,7 @@ from sitegen.evidence.cases import Standard
 from sitegen.evidence.decisions import Past, PastCase
 from sitegen.evidence.states import State
 from sitegen.render.chapter import Chapter, OldCase
-from sitegen.render.numbers import excerpt
+from sitegen.render.excerpts import excerpt
 from sitegen.render.overview import decision_line, decision_texts
 from sitegen.render.parts import BADGES, Block, Column, Line, Part, Phrase, Quiet, Section, Table
 from sitegen.render.selections import chapter_link
@@ -109,7 +109,7 @@ def _past_sections(
     return sections, shown
 
 
-def decision_chapters(tables: Tables, longest: int | None) -> list[Chapter]:
+def decision_chapters(tables: Tables, history: bool, longest: int | None) -> list[Chapter]:
     listed, chapters = [], []
     for number, weighed in reversed(list(enumerate(tables.evidence.decisions, 1))):
         blocks = [Line(decision_line(weighed)), *decision_texts(weighed, longest)]
@@ -118,7 +118,11 @@ def decision_chapters(tables: Tables, longest: int | None) -> list[Chapter]:
         if weighed.past:
             sections, shown = _past_sections(tables, number, weighed.past, longest)
             sections.insert(0, Section("", blocks[:1], style))
-            key = f"decision-{number}"
+            if shown and not history:
+                sections[-1].blocks.append(
+                    Line(["The text of these earlier recordings is left out."], "note")
+                )
+            key, shown = f"decision-{number}", shown if history else []
             chapters.append(
                 Chapter(key, f"Since decision {number}", sections, parent="decisions", old_cases=shown)
             )

@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from sitegen.render.addresses import SiteAddresses
+from sitegen.render.excerpts import excerpt
 from sitegen.render.html import STYLESHEET, Html
-from sitegen.render.numbers import excerpt
 from sitegen.render.overview import decision_line, subtitle
 from sitegen.render.pages import Page
 from sitegen.render.parts import Line, Strong
@@ -28,7 +28,12 @@ def headline_of(tables: Tables) -> Headline:
             Line([Strong(links.name), " passes ", *links.headline()], "note") for links in tables.variants
         ]
     href = SiteAddresses(f"{tables.publication.folder}/")
-    return Headline(excerpt(evidence.name, 200), subtitle(evidence), href, lines)
+    return Headline(
+        excerpt(evidence.name, 200),
+        f"{tables.publication.folder.partition('--')[0]} · {subtitle(evidence)}",
+        href,
+        lines,
+    )
 
 
 def _home(html: Html, title: str, projects: list[Headline]) -> str:

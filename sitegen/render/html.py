@@ -16,9 +16,9 @@ from msgspec import Struct
 
 from sitegen.errors import InputError, unknown
 from sitegen.render.addresses import Place, Target
+from sitegen.render.excerpts import excerpt
 from sitegen.render.jinja import PageEnvironment
 from sitegen.render.markup import diff_markup, marked
-from sitegen.render.numbers import excerpt
 from sitegen.render.parts import BADGES
 from sitegen.render.prose import inline_markdown, markdown
 

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sitegen.evidence.states import State
 from sitegen.render.addresses import Place, SiteAddresses, Target
-from sitegen.render.numbers import excerpt
+from sitegen.render.excerpts import excerpt
 from sitegen.render.parts import plain
 from sitegen.render.publish import Publication
 from sitegen.render.tables import Tables

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sitegen.evidence.diff import Side
+from sitegen.evidence.diff import Found
 from sitegen.render.addresses import Place, SiteAddresses, Target
 from sitegen.render.answers import Answer, Finding
 from sitegen.render.cards import Card, CaseView
@@ -27,8 +27,10 @@ from sitegen.render.parts import (
     Strong,
     Table,
 )
+from sitegen.render.prose import without_marks
+from sitegen.render.wording import SHORTENED
 
-_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|\w+:)|(?<=www)\.")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//|[a-z_+-]\w*:)|(?<=www)\.")
 _LINE_START = re.compile(r"^\s*(\d*)([-+=.)])")
 _NOTIFYING = re.compile(r"(@|#(?=\d)|<(?=[!@#]))")
 
@@ -40,6 +42,11 @@ def escaped(text: str) -> str:
 
 def _paragraph(markdown: str) -> str:
     return _LINE_START.sub(r"\1\\\2", markdown.lstrip())
+
+
+def _quoted(text: str, label: str) -> str:
+    lines = [_paragraph(escaped(line)) for line in text.strip().split("\n")]
+    return "> " + (f"**{label}:** " if label else "") + "\n> ".join(lines)
 
 
 def _fenced(text: str) -> str:
@@ -59,7 +66,9 @@ class Writer:
             return escaped(part)
         if isinstance(part, Link) and part.target and self._href:
             return f"[{escaped(part.text)}]({self._href(part.target)})"
-        if isinstance(part, Link | Quiet | Inline):
+        if isinstance(part, Inline):
+            return escaped(without_marks(part.text))
+        if isinstance(part, Link | Quiet):
             return escaped(part.text)
         if isinstance(part, Strong):
             return f"**{escaped(part.text.strip())}**"
@@ -73,8 +82,7 @@ class Writer:
         if isinstance(block, Line):
             yield _paragraph(self.phrase(block.parts))
         elif isinstance(block, Prose):
-            lines = [_paragraph(escaped(line)) for line in block.text.strip().split("\n")]
-            yield "> " + (f"**{block.label}:** " if block.label else "") + "\n> ".join(lines)
+            yield _quoted(without_marks(block.text), block.label)
         elif isinstance(block, Table):
             yield self._table(block)
         elif isinstance(block, Exact):
@@ -85,7 +93,7 @@ class Writer:
                 else f"{escaped(block.label)} is empty."
             )
             if block.left_out:
-                yield f"{block.left_out:,} more characters are left out, to keep this short."
+                yield f"{block.left_out:,} more characters are {SHORTENED}."
         else:
             yield from self._diff(block)
 
@@ -100,7 +108,7 @@ class Writer:
 
     def _diff(self, diff: Diff) -> Iterator[str]:
         yield escaped(diff.label) + (", with \\[-removed-\\] and {+added+} words:" if diff.spans else ":")
-        marks = {Side.BOTH: "{}", Side.OLD: "[-{}-]", Side.NEW: "{{+{}+}}"}
+        marks = {Found.BOTH: "{}", Found.OLD: "[-{}-]", Found.NEW: "{{+{}+}}"}
         if diff.spans:
             yield _fenced("".join(marks[side].format(text) for side, text in diff.spans))
         if diff.sentences:
@@ -173,7 +181,7 @@ class Writer:
                 [Strong(review.title), *verdict, f" ({review.byline})" if review.byline else ""]
             )
             yield self._findings(review.answers)
-            yield from self.block(Prose(review.note)) if review.note else ()
+            yield _quoted(review.note, "") if review.note else ""
         for text in answer.sent:
             yield from self.block(text)
         yield _paragraph(escaped(answer.facts))

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup, escape
 
-from sitegen.evidence.diff import Side
+from sitegen.evidence.diff import Found
 from sitegen.render.parts import Diff, Exact
 
 # Published text holds no control characters, so these can stand in for tags.
@@ -27,7 +27,7 @@ def marked(exact: Exact) -> Markup:
 
 
 def diff_markup(diff: Diff) -> Markup:
-    both, old, parts = Side.BOTH, Side.OLD, []
+    both, old, parts = Found.BOTH, Found.OLD, []
     for side, text in diff.spans:
         if side is both:
             parts.append(text)

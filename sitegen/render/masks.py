@@ -1,8 +1,11 @@
 """Making text fit to show: credentials are masked, and invisible characters are marked."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import groupby
+from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 from sitegen.checks.patterns import BadPatternError, compile_pattern, time_allowed
@@ -16,9 +19,13 @@ MASK = "⟦masked⟧"
 _TOKEN = "[A-Za-z0-9_-]"
 # A key follows a JSON or URL escape as often as it follows a space.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+# Words and short numbers between hyphens make a name, such as that of a model.
+_NOT_A_NAME = (
+    rf"(?!(?:(?:[A-Z]?[a-z]{{1,15}}|[A-Za-z0-9]{{1,4}}|[0-9]{{1,8}})(?:[-_]|(?!{_TOKEN})))++(?!{_TOKEN}))"
+)
 _CREDENTIALS = (
-    rf"{_START}(?:sk|pplx|xai|nvapi|glpat)-(?={_TOKEN}*[A-Z0-9]|[a-z]{{20}}){_TOKEN}{{17,}}",
-    rf"(?:sk-(?:proj|ant|or|svcacct|admin)-|github_pat_|pypi-AgE){_TOKEN}{{16,}}",
+    rf"(?:{_START}(?:sk|pplx|xai|nvapi|glpat)-|sk-(?=proj-|ant-|or-)){_NOT_A_NAME}{_TOKEN}{{17,}}",
+    rf"(?:github_pat_|pypi-AgE){_TOKEN}{{16,}}",
     rf"{_START}(?:gh[pousr]|hf|gsk|r8|npm|whsec|[sr]k_(?:live|test))_[A-Za-z0-9]{{16,}}",
     rf"{_START}xox[abeoprs]-{_TOKEN}{{15,}}",
     r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Z0-9])",
@@ -37,6 +44,7 @@ _RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.
 _CLASSES = bytes(ord("x") if b in _RUN_BYTES else ord(" ") for b in range(256))
 _RUN = b"x" * 20
 _SHORTEST_VALUE = 4
+_DEEPEST = 40
 
 
 @cache
@@ -60,22 +68,34 @@ def _may_hold_credential(data: bytes) -> bool:
     return _RUN in data.translate(_CLASSES) or b"PRIVATE KEY" in data
 
 
+def _any_of(values: list[str], depth: int = 0) -> str:
+    """A pattern for the longest of these sorted texts. As a tree, it takes no longer for thousands."""
+    shared = commonprefix(values)  # noqa: RUF071 (these are texts, not paths)
+    rests = [value[len(shared) :] for value in values]
+    if depth < _DEEPEST:
+        branches = [
+            _any_of(list(group), depth + 1) for first, group in groupby(rests, lambda rest: rest[:1]) if first
+        ]
+    else:
+        branches = [re.escape(rest) for rest in reversed(rests) if rest]
+    return re.escape(shared) + (f"(?:{'|'.join(branches)}){'' if rests[0] else '?'}" if branches else "")
+
+
 class Masker:
     """Masks the built-in credential shapes, the user's patterns, and some exact `values`."""
 
     def __init__(self, patterns: Sequence[str] = (), values: Collection[str] = ()) -> None:
-        longest_first = sorted(values, key=lambda value: (-len(value), value))
-        sources = [*patterns, "|".join(map(re.escape, longest_first))] if values else patterns
         try:
-            self._patterns = [compile_pattern(source) for source in sources]
+            self._patterns = [compile_pattern(source) for source in patterns]
         except BadPatternError as error:
             raise InputError(f"--mask: {error}") from None
-        # Values that matched only in their context, such as after "Bearer ". They may recur without it.
-        self.values_in_context: set[str] = set()
+        self._values = re.compile(_any_of(sorted(values))) if values else None
+        # Spellings of masked values that the patterns would miss elsewhere, as without "Bearer " before them.
+        self.loose_values: set[str] = set()
 
     def may_change(self, encoded: bytes) -> bool:
         """A quick test on JSON. False means that `clean` changes no text in it."""
-        if self._patterns or _may_hold_credential(encoded) or b"\x7f" in encoded:
+        if self._patterns or self._values or _may_hold_credential(encoded) or b"\x7f" in encoded:
             return True
         if b"\\" in encoded and _escaped_control().search(encoded):
             return True
@@ -86,6 +106,8 @@ class Masker:
         spans = []
         if len(text) >= len(_RUN) and _may_hold_credential(text.encode("utf-8", "surrogatepass")):
             spans = [match.span() for match in _credentials().finditer(text)]
+        if self._values:
+            spans += [match.span() for match in self._values.finditer(text)]
         for pattern in self._patterns:
             try:
                 matches = pattern.finditer(text, timeout=10 * time_allowed(text))
@@ -96,6 +118,13 @@ class Masker:
                 ) from None
         return spans
 
+    def _note(self, value: str) -> None:
+        for spelling in {value, json.dumps(value)[1:-1], json.dumps(value, ensure_ascii=False)[1:-1]}:
+            for edge in ("", "x"):
+                spans = self._spans(edge + spelling + edge)
+                if not any(start <= len(edge) and end >= len(edge + spelling) for start, end in spans):
+                    self.loose_values.add(spelling)
+
     def clean(self, text: str) -> str:
         if spans := self._spans(text):
             parts, done = [], 0
@@ -103,8 +132,8 @@ class Masker:
                 if start >= done:
                     parts += [text[done:start], MASK]
                 done = max(done, end)
-                if end - start >= _SHORTEST_VALUE and (0, end - start) not in self._spans(text[start:end]):
-                    self.values_in_context.add(text[start:end])
+                if end - start >= _SHORTEST_VALUE and not self._values:
+                    self._note(text[start:end])
             text = "".join(parts) + text[done:]
         return text if text.isprintable() else _invisible().sub(_marker, text)
 

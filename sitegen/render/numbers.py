@@ -46,11 +46,3 @@ def change(before: float | None, after: float | None) -> str:
 
 def size(count: int) -> str:
     return f"{count / 1e6:g} MB" if count >= 1e6 else f"{count / 1e3:g} KB"
-
-
-def excerpt(text: str, longest: int) -> str:
-    """The start of a text, on one line."""
-    start = text[: longest + 1]
-    if "  " in start or not start.isprintable():
-        text = " ".join(text[: 4 * longest].split()) + (" …" if len(text) > 4 * longest else "")
-    return text.strip() if len(text) <= longest else text[:longest].strip() + "…"

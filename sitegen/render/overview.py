@@ -9,8 +9,8 @@ from sitegen.evidence.states import State
 from sitegen.evidence.tallies import Positions
 from sitegen.model import DEMO_MODEL, HOLD
 from sitegen.render.answers import when
+from sitegen.render.excerpts import excerpt
 from sitegen.render.headlines import ComparisonLinks
-from sitegen.render.numbers import excerpt
 from sitegen.render.parts import (
     BADGES,
     Block,
@@ -30,7 +30,7 @@ from sitegen.render.rows import layout_of, short_table
 from sitegen.render.selections import Focus, chapter_link
 from sitegen.render.tables import Tables
 from sitegen.render.texts import prompt_diffs
-from sitegen.render.wording import LONGEST_LABEL, before_name, variant_name
+from sitegen.render.wording import LONGEST_LABEL, SHORTENED, before_name, check_name, variant_name
 
 _ROWS = 8
 _DETAILED_COMPARISONS = 3
@@ -47,7 +47,7 @@ def subtitle(evidence: Evidence) -> str:
 
 def prose(text: str, longest: int | None, label: str = "") -> Prose:
     cut = longest is not None and len(text) > longest
-    return Prose(f"{text[:longest]}… (the rest is left out)" if cut else text, label)
+    return Prose(f"{text[:longest]}… (the rest is {SHORTENED})" if cut else text, label)
 
 
 def decision_line(weighed: DecisionEvidence) -> list[Part]:
@@ -77,8 +77,10 @@ def decision_section(tables: Tables, longest: int | None) -> Section:
             line += [" ", chapter_link("What changed", f"decision-{len(decisions)}")]
         blocks = [Line(line), *decision_texts(newest, min(longest or 1_000, 1_000))]
         return Section("", blocks, "callout decided" if newest.matches else "callout historical")
-    reviews = "" if tables.reviewed else " No latest response has a current review."
-    return Section("", [Line([Strong("No decision yet."), reviews])], "callout")
+    phrase: list[Part] = [Strong("No decision yet.")]
+    if tables.evidence.criteria and tables.evidence.cases and not tables.reviewed:
+        phrase.append(" No response has a current review.")
+    return Section("", [Line(phrase)], "callout")
 
 
 def baseline_lines(tables: Tables) -> list[Line]:
@@ -96,6 +98,19 @@ def baseline_lines(tables: Tables) -> list[Line]:
                 moved.append([chapter_link(f"{len(departed):,}", f"baseline-{word}"), f" {word}"])
         cases: Phrase = [" Cases with no partner in it: ", *joined(moved), "."] if moved else []
         lines.append(Line([f"The baseline is {excerpt(baseline.label, 200)}.", *cases], "note"))
+        if baseline.identical:
+            lines.append(
+                Line(["The baseline is the same as this project, so it can show no change."], "warning")
+            )
+        if dropped := baseline.dropped_checks:
+            named = [
+                f"{excerpt(check_name(check), LONGEST_LABEL)} ({plural(n, 'case')})"
+                for check, n in dropped[:3]
+            ]
+            more = f"; and {len(dropped) - 3:,} more" if dropped[3:] else ""
+            lines.append(
+                Line([f"Checks removed or edited since the baseline: {'; '.join(named)}{more}."], "warning")
+            )
     return lines
 
 
@@ -108,10 +123,23 @@ def lead_section(tables: Tables) -> Section:
     elif not any(cell.trials for case in evidence.cases for cell in case.cells):
         lines.append(Line(["No response is recorded yet."], "lead"))
     elif tables.comparisons:
-        lines += [line for links in tables.comparisons for line in links.lines()]
+        style = "lead" if len(tables.comparisons) <= _DETAILED_COMPARISONS else "lead small"
+        ordered = sorted(
+            tables.comparisons, key=lambda links: not links.moved and bool(links.comparison.whole.comparable)
+        )
+        lines += [line for links in ordered for line in links.lines(style)]
     else:
         only = tables.variants[0]
         lines.append(Line([Strong(only.name), " passes ", *only.headline()], "lead"))
+    if positions := sorted({at for tally in evidence.variants for at in tally.reviewed_earlier}):
+        link = tables.picks.count(
+            "reviewed-earlier", "An earlier recording was reviewed", positions, noun="case"
+        )
+        lines.append(
+            Line(
+                ["In ", link, ", only an earlier recording was reviewed. That review is not counted."], "note"
+            )
+        )
     return Section("", [*lines, *baseline_lines(tables)], "leads")
 
 
@@ -158,22 +186,36 @@ def _first_rows(title: str, table: Table, style: str, count: int, chapter: str) 
     return Section(title, [table], style, more, max(0, count - _ROWS))
 
 
-def cause_sections(tables: Tables) -> list[Section]:
+def helped_sections(tables: Tables) -> list[Section]:
+    lines: list[Block] = []
+    for links in tables.comparisons:
+        if helped := links.comparison.whole.helped:
+            names: list[Phrase] = [[tables.picks.case(at, LONGEST_LABEL)] for at in helped[:_ROWS]]
+            names += [[links.change(Change.HELPED, f"All {len(helped):,}")]] if helped[_ROWS:] else []
+            lines.append(Line([f"{links.name}: ", *joined(names, " · ")]))
+    return [Section("Helped", lines)] if lines else []
+
+
+def _style_beside_others(tables: Tables) -> str:
+    return "half" if sum(len(links.name) + 4 for links in tables.variants) <= 36 else ""
+
+
+def check_sections(tables: Tables) -> list[Section]:
+    failing, style = tables.failing_checks(), _style_beside_others(tables)
+    table = tables.check_table(failing[:_ROWS])
+    return [_first_rows("Failures by check", table, style, len(failing), "checks")] if failing else []
+
+
+def tag_sections(tables: Tables) -> list[Section]:
     evidence, sections = tables.evidence, []
     tags = len(evidence.tags)
-    moved = [
-        each for each in tables.comparisons if each.comparison.whole.hurt or each.comparison.whole.helped
-    ]
+    moved = [each for each in tables.comparisons if each.moved]
     for links in moved[:_DETAILED_COMPARISONS] if tags else ():
         table = tables.tag_table(links, tables.moved_tags(links.comparison)[:_ROWS])
         sections.append(_first_rows(f"By tag: {links.name}", table, "half", tags, "tags"))
-    narrow = "half" if len(tables.variants) <= 3 else ""
     if tags and not moved and any(tally.checked for tally in evidence.variants):
         table = tables.tag_shortfall_table(range(tags)[:_ROWS])
-        sections.append(_first_rows("Not passing, by tag", table, narrow, tags, "tags"))
-    if failing := tables.failing_checks():
-        table = tables.check_table(failing[:_ROWS])
-        sections.append(_first_rows("Failures by check", table, narrow, len(failing), "checks"))
+        sections.append(_first_rows("Not passing, by tag", table, _style_beside_others(tables), tags, "tags"))
     return sections
 
 
@@ -230,11 +272,8 @@ def headline_sections(tables: Tables, rows: int, longest: int | None) -> list[Se
 def overview(tables: Tables, longest: int | None = None) -> list[Section]:
     evidence = tables.evidence
     rows = max(3, 10 // max(1, sum(bool(each.comparison.whole.hurt) for each in tables.comparisons)))
-    sections = [
-        *headline_sections(tables, rows, longest),
-        *cause_sections(tables),
-        *judgment_sections(tables),
-    ]
+    sections = [*headline_sections(tables, rows, longest), *helped_sections(tables), *tag_sections(tables)]
+    sections += [*check_sections(tables), *judgment_sections(tables)]
     if usage := tables.usage_table():
         sections.append(Section("Cost and latency", [usage]))
     changed = [

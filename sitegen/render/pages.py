@@ -13,8 +13,8 @@ from sitegen.render.addresses import ALL_CASES, Place, SiteAddresses, Target, pa
 from sitegen.render.cards import CaseViewer
 from sitegen.render.chapter import Chapter, paged
 from sitegen.render.chapters import chapters_of
+from sitegen.render.excerpts import excerpt
 from sitegen.render.html import Html
-from sitegen.render.numbers import excerpt
 from sitegen.render.overview import subtitle
 from sitegen.render.parts import Link, Part, Phrase, Strong, joined
 from sitegen.render.publish import Entry
@@ -82,7 +82,7 @@ def case_filters(tables: Tables) -> list[Phrase]:
 def _chapter(
     html: Html, shell: Shell, about: str, chapter: Chapter, pager: Phrase, viewer: CaseViewer
 ) -> str:
-    old = [viewer.past_view(each.case, each.variants, each.remark) for each in chapter.old_cases]
+    old = [viewer.past_view(*each) for each in chapter.old_cases]
     header = html.header(
         shell, chapter.parent or chapter.key, about if chapter.key == "index" else "", _BESIDE, True
     )
@@ -129,7 +129,7 @@ def _case(
 def project_pages(tables: Tables) -> Iterator[Page]:
     publication, evidence = tables.publication, tables.evidence
     viewer = CaseViewer.of(publication, history=True)
-    chapters = [*chapters_of(tables), about_chapter(publication, history=viewer.history)]
+    chapters = [*chapters_of(tables, viewer.history), about_chapter(publication, history=viewer.history)]
     handoff = HANDOFF if len(evidence.cases) <= MOST_CASES_WITH_HANDOFF else None
     shell = Shell(excerpt(evidence.name, 200), tabs_of(chapters), handoff)
     about, folder = subtitle(evidence), f"{publication.folder}/"

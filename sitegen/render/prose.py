@@ -1,5 +1,6 @@
 """Users' Markdown as HTML that loads nothing and keeps every character."""
 
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,7 @@ _LONGEST_MARKDOWN = 20_000  # the parser can take seconds on longer text
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    parser = MarkdownIt("js-default").disable("reference")
+    parser = MarkdownIt("js-default").disable(["reference", "entity"])
     # A relative link would lead nowhere once the report has moved.
     parser.validateLink = lambda url: url.lower().startswith(("https://", "http://", "mailto:"))  # type: ignore[method-assign]
 
@@ -45,3 +46,15 @@ def markdown(text: str) -> Markup:
 @lru_cache(maxsize=1024)
 def inline_markdown(text: str) -> Markup:
     return escape(text) if len(text) > _LONGEST_MARKDOWN else Markup(_parser().renderInline(text))
+
+
+def without_marks(text: str) -> str:
+    """The words of some Markdown, line by line, for a format that must not take it as its own."""
+    if len(text) > _LONGEST_MARKDOWN or not re.search(r"[*_`~]", text):
+        return text
+    lines = []
+    for line in text.split("\n"):
+        tokens = _parser().parseInline(line)[0].children or []
+        has_address = any(token.type in ("link_open", "image") for token in tokens)
+        lines.append(line if has_address else "".join(token.content for token in tokens))
+    return "\n".join(lines)

@@ -4,7 +4,8 @@ from itertools import islice
 
 from sitegen.errors import plural
 from sitegen.evidence.repeats import RepeatGroup
-from sitegen.render.numbers import excerpt, percent
+from sitegen.render.excerpts import excerpt
+from sitegen.render.numbers import percent
 from sitegen.render.parts import BADGES, Column, Line, Phrase, Quiet, Section, Strip, Table
 from sitegen.render.tables import Tables, number_columns
 from sitegen.render.wording import LONGEST_LABEL, setup_name

@@ -10,7 +10,7 @@ from sitegen.evidence.evaluate import Evidence
 from sitegen.evidence.reviews import REVIEWED, ReviewStatus
 from sitegen.evidence.states import DECIDED
 from sitegen.render.addresses import Place, Target
-from sitegen.render.numbers import excerpt
+from sitegen.render.excerpts import excerpt
 from sitegen.render.parts import BADGES, Column, Link, Phrase, Quiet, Table
 from sitegen.render.publish import Entry
 from sitegen.render.selections import Focus

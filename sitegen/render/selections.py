@@ -6,6 +6,7 @@ from sitegen.errors import plural
 from sitegen.evidence.tallies import Positions
 from sitegen.model import digest
 from sitegen.render.addresses import ALL_CASES, Place, Target
+from sitegen.render.excerpts import excerpt
 from sitegen.render.parts import Link
 from sitegen.render.publish import Publication
 
@@ -60,13 +61,13 @@ class Selections:
         self.lists.setdefault(key, Selection(title, positions, focus))
         return Link(text, Target(Place.LIST, key), tone)
 
-    def case(self, position: int) -> Link:
+    def case(self, position: int, longest: int = 200) -> Link:
         entry = self._entries[position]
-        return Link(entry.case.name, Target(Place.CASE, entry.slug))
+        return Link(excerpt(entry.case.name, longest), Target(Place.CASE, entry.slug))
 
-    def tag(self, number: int, text: str | None = None) -> Link:
+    def tag(self, number: int) -> Link:
         tag = self._tags[number]
-        return self.count(self.tag_keys[number], f"Tagged {tag.name}", tag.cases, text=text or tag.name)
+        return self.count(self.tag_keys[number], f"Tagged {tag.name}", tag.cases, text=excerpt(tag.name, 40))
 
 
 def chapter_link(text: str, key: str) -> Link:

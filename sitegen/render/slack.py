@@ -4,9 +4,10 @@ import re
 
 from sitegen.errors import plural
 from sitegen.render.addresses import SiteAddresses
-from sitegen.render.numbers import excerpt
+from sitegen.render.excerpts import excerpt
 from sitegen.render.overview import decision_line, lead_section, subtitle, trouble_sections
 from sitegen.render.parts import Line, Link, Table, plain
+from sitegen.render.prose import without_marks
 from sitegen.render.publish import Publication
 from sitegen.render.tables import Tables
 
@@ -31,14 +32,14 @@ def slack_text(publication: Publication, url: str | None) -> str:
     decided = plain(decision_line(evidence.decisions[-1])) if evidence.decisions else "No decision yet."
     lines = [f"*{_text(evidence.name, 150)}* ({_text(subtitle(evidence))})", _text(decided)]
     if evidence.decisions and (why := evidence.decisions[-1].decision.why):
-        lines.append(f"Why: {_text(why, 300)}")
+        lines.append(f"Why: {_text(without_marks(why), 300)}")
     leads = [block for block in lead_section(tables).blocks if isinstance(block, Line)]
     if tables.comparisons:
         leads += [Line([f"{links.name} passes ", *links.headline()], "variant") for links in tables.variants]
     # Each line has a rank, and the last ranks are the first to go when the text is too long.
     ranked = [(0, line) for line in lines]
     for line in leads:
-        rank = {"lead": 1, "variant": 2}.get(line.style, 3)
+        rank = {"lead": 1, "lead small": 1, "variant": 2}.get(line.style, 3)
         ranked.append((rank, ("• " if line.style == "variant" else "") + _text(plain(line.parts))))
     for section in trouble_sections(tables, _HURT_ROWS):
         rows = [row for block in section.blocks if isinstance(block, Table) for row in block.rows]

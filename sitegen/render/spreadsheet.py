@@ -5,7 +5,6 @@ import io
 import re
 
 from sitegen.evidence.states import State
-from sitegen.evidence.usage import cost_of
 from sitegen.model import Recording, Usage
 from sitegen.render.addresses import Place, SiteAddresses, Target
 from sitegen.render.publish import Publication
@@ -49,7 +48,5 @@ def csv_text(publication: Publication, url: str | None) -> str:
             ]
             facts += [recording.model, usage.latency_ms, usage.input_tokens, usage.output_tokens]
             texts = [case.input, recording.output, href(Target(Place.CASE, entry.slug))]
-            writer.writerow(
-                map(_inert, [*row, *facts, cost_of(recording, publication.policy.prices), *texts])
-            )
+            writer.writerow(map(_inert, [*row, *facts, trial.cost if trial else None, *texts]))
     return text.getvalue()

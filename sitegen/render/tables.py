@@ -9,8 +9,9 @@ from sitegen.evidence.states import State
 from sitegen.evidence.usage import Sum, UsageTotals
 from sitegen.render import numbers
 from sitegen.render.addresses import Place, Target
+from sitegen.render.excerpts import excerpt
 from sitegen.render.headlines import ComparisonLinks, VariantLinks
-from sitegen.render.numbers import UNKNOWN, excerpt, percent
+from sitegen.render.numbers import UNKNOWN, percent
 from sitegen.render.parts import (
     Aside,
     Bar,
@@ -37,7 +38,7 @@ def number_columns(*titles: str) -> list[Column]:
 
 
 def _width(part: float, whole: float, span: float = 100) -> float:
-    return round(span * part / whole, 1) if whole else 0
+    return round(span * part / whole, 1) if whole else 0.0
 
 
 class Tables:
@@ -58,7 +59,9 @@ class Tables:
             Column("Pass all checks"),
             Column("Share, with 95% interval", "chart"),
         ]
-        columns += number_columns("Fail", *(["Helped", "Hurt"] if compared else []))
+        # Beside a baseline, it must be plain that these two are against the reference.
+        against = f" vs {self.variants[self.evidence.reference].name}" if self.evidence.baseline else ""
+        columns += number_columns("Fail", *([f"Helped{against}", f"Hurt{against}"] if compared else []))
         columns += number_columns(*(["Accepted"] if self.reviewed else []))
         rows = []
         for column, links in enumerate(self.variants):
@@ -78,12 +81,12 @@ class Tables:
                     Quiet(words),
                 ]
             row = [name, links.headline(), share, [links.state(State.FAIL)]]
-            if against := compared.get(column):
-                whole = against.comparison.whole
+            if (versus := compared.get(column)) and versus.comparison.whole.comparable:
+                whole = versus.comparison.whole
                 row.append(
-                    [against.change(Change.HELPED, f"▲ {len(whole.helped):,}" if whole.helped else "0")]
+                    [versus.change(Change.HELPED, f"▲ {len(whole.helped):,}" if whole.helped else "0")]
                 )
-                row.append([against.change(Change.HURT, f"▼ {len(whole.hurt):,}" if whole.hurt else "0")])
+                row.append([versus.change(Change.HURT, f"▼ {len(whole.hurt):,}" if whole.hurt else "0")])
             elif compared:
                 row += [_NONE, _NONE]
             if self.reviewed:
@@ -102,7 +105,7 @@ class Tables:
             tally = self.evidence.checks[row]
             name = check_row_name(tally)
             counts: list[Phrase] = [
-                [links.count(f"check {row + 1}", f"fails {name}", failed)]
+                [links.count(f"check {row + 1}", f"fails {name}", failed)] if links.tally.checked else _NONE
                 for links, failed in zip(self.variants, tally.failed, strict=True)
             ]
             rows.append([[name], *counts, [Quiet(f"{tally.cases:,}")]])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sitegen.errors import plural
-from sitegen.evidence.diff import Side, changed_sentences, word_diff
+from sitegen.evidence.diff import Found, changed_sentences, word_diff
 from sitegen.model import Recording, Variant
 from sitegen.render.parts import Diff, Exact
 
@@ -28,7 +28,7 @@ def text_diff(label: str, old: str, new: str, longest: int | None, *, classify: 
         note = "Too long to diff quickly, so both are shown side by side."
         return Diff(label, [], note, sides=(exact("Before", old, longest), exact("After", new, longest)))
     tall = _is_tall(old) or _is_tall(new)
-    if all(text.isspace() for side, text in spans if side is not Side.BOTH):
+    if all(text.isspace() for side, text in spans if side is not Found.BOTH):
         return Diff(label, spans, "Only whitespace differs.", marks_whitespace=True, tall=tall)
     sentences = changed_sentences(old, new) if classify else []
     more = len(sentences) - _MOST_SENTENCES

@@ -62,7 +62,7 @@ def _bare(trial: Trial) -> Trial:
         recorded_at=recording.recorded_at,
         usage=recording.usage,
     )
-    return Trial(kept, trial.current, trial.state, (), trial.saved_state, withheld=True)
+    return Trial(kept, trial.current, trial.state, (), trial.saved_state, cost=trial.cost, withheld=True)
 
 
 def _name_and_results(case: CaseEvidence) -> CaseEvidence:
@@ -123,8 +123,9 @@ class _Origins:
         if len(pieces) > 1 and _fits(recording.prompt, pieces):
             return False  # today's template around other values
         # Text around several different inputs is a template, not the remains of one of them.
+        # After the input, though, it could be a signature that was cut from them all.
         if len(self._inputs_by_frame[frame]) > 1:
-            return True
+            return prompt_frame.rpartition(_SLOT)[2][:2] in ("", pieces[-1][:2])
         return _edges(prompt_frame) == _edges(template) and prompt_frame.count("\n") <= template.count("\n")
 
 

@@ -10,10 +10,12 @@ from sitegen.evidence.repeats import Setup
 from sitegen.evidence.states import State
 from sitegen.evidence.tallies import CheckTally
 from sitegen.model import Check, Variant
-from sitegen.render.numbers import excerpt, p_value
+from sitegen.render.excerpts import excerpt
+from sitegen.render.numbers import p_value
 
 _FEWEST_TO_TELL = 6  # below this, no split reaches p < 0.05
 _DECIDING = {State.FAIL: Result.FAIL, State.UNDECIDED: Result.UNDECIDED}
+SHORTENED = "left out, to keep this short"
 LONGEST_LABEL = 80
 LONGEST_REASON = 160
 
@@ -51,7 +53,7 @@ def check_name(check: Check) -> str:
 
 def check_row_name(tally: CheckTally) -> str:
     if tally.family:
-        return f"{RULES[tally.check.type].family}, set per case"
+        return f"{RULES[tally.check.type].family} (one for each case)"
     return excerpt(check_name(tally.check), LONGEST_LABEL)
 
 

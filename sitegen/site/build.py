@@ -2,35 +2,17 @@
 
 from pathlib import Path
 
-from sitegen.errors import InputError
-from sitegen.files import read_document
 from sitegen.render.home import headline_of, top_pages
-from sitegen.render.html import Html, Look
+from sitegen.render.html import Html
 from sitegen.render.masks import Masker
 from sitegen.render.pages import HANDOFF, MOST_CASES_WITH_HANDOFF, Page, project_pages
-from sitegen.render.priority import MAX_SIZE
-from sitegen.render.publish import Publication
+from sitegen.render.publish import MAX_SIZE, Publication
 from sitegen.render.single_file import single_file
 from sitegen.render.tables import Tables
+from sitegen.site.evaluator import Evaluator
+from sitegen.site.look import read_look
 from sitegen.site.output import OutputFolder, Stamp, Written, refuse_sources_inside, stamp_of
-from sitegen.site.reading import Evaluator, Reading
-
-
-def read_look(reading: Reading) -> Look:
-    settings, templates = reading.settings, []
-    css = read_document(reading.beside_settings(settings.css)).text() if settings.css else ""
-    if settings.templates:
-        folder = reading.beside_settings(settings.templates)
-        if not folder.is_dir():
-            raise InputError(
-                f"{reading.settings_path}: the templates folder {folder} does not exist. Correct it."
-            )
-        files = sorted(
-            path for path in folder.iterdir() if path.suffix in (".html", ".css") and path.name[0] != "."
-        )
-        reading.paths += files
-        templates = [(path.name, read_document(path).text()) for path in files]
-    return Look(css, tuple(templates))
+from sitegen.site.reading import Reading
 
 
 def _handoff(html: Html, publication: Publication, max_size: int | None) -> str:

@@ -1,4 +1,4 @@
-"""Reading everything that a command's options name, and turning it into publications."""
+"""Reading everything that a command's options name."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +8,12 @@ from msgspec import Struct
 
 from sitegen.errors import InputError, choices, unknown
 from sitegen.evidence.baseline import Baseline
-from sitegen.evidence.cases import CaseReader
-from sitegen.evidence.evaluate import Evidence, evaluate
 from sitegen.files import read_document
-from sitegen.formats.settings import BaselineSetting, Settings, find_settings, read_settings
+from sitegen.formats.settings import SETTINGS_NAME, BaselineSetting, Settings, find_settings, read_settings
 from sitegen.formats.sources import Source, find_files, read_one, read_sources
 from sitegen.model import Project
 from sitegen.render.masks import Masker
-from sitegen.render.publish import Policy, Publication, Publisher
+from sitegen.render.publish import Policy
 
 
 class Options(Struct, frozen=True, kw_only=True):
@@ -52,7 +50,9 @@ class Reading:
     @property
     def policy(self) -> Policy:
         options, settings = self.options, self.settings
-        return Policy(self.masks, options.removed_text, options.history, settings.currency, settings.prices)
+        return Policy(
+            self.masks, options.removed_text, options.history, Masker(self.masks).clean(settings.currency)
+        )
 
     def beside_settings(self, name: str) -> Path:
         self.paths.append(self.settings_path.parent / name)
@@ -95,7 +95,7 @@ class Reading:
                     self.baselines[source.stem] = baseline
             if options.pairs and not self.baselines:
                 raise InputError("--pair pairs variants with a baseline's. Add --baseline or --since.")
-            self._check_names()
+            self._check_names([path for stem, path in listed.items() if stem not in self.baselines])
         return self
 
     def _read_settings(self) -> None:
@@ -108,10 +108,27 @@ class Reading:
                     f"{misnamed}: settings are read from site.yaml. Rename it, or pass --config."
                 )
             places = [path for path in places if path.exists()]
+            if not places:
+                self._refuse_overlooked_settings()
         if len(places) > 1:
             raise InputError(f"several settings files: {choices(map(str, places))}. Pick one with --config.")
         if places:
             self.settings_path, self.settings = places[0], read_settings(read_document(places[0]))
+
+    def _refuse_overlooked_settings(self) -> None:
+        """Its masks would otherwise be ignored. Another program's site.yaml does not read as ours."""
+        path = Path(SETTINGS_NAME)
+        if not (path.is_file() and all(each.resolve().is_relative_to(Path.cwd()) for each in self.given)):
+            return
+        self.paths.append(path)
+        try:
+            is_ours = read_settings(read_document(path)) != Settings()
+        except InputError:
+            return
+        if is_ours:
+            raise InputError(
+                f"{path}: settings are read from beside the projects. Move it there, or pass --config."
+            )
 
     def _baseline(
         self, source: Source, setting: BaselineSetting | None, listed: Path | None
@@ -135,7 +152,7 @@ class Reading:
         label = ", ".join(path.name for path in paths)
         return Baseline(label, read_one([read_document(path) for path in paths], options.pass_score), pairs)
 
-    def _check_names(self) -> None:
+    def _check_names(self, other_baselines: list[Path]) -> None:
         """A misspelt name in the settings would otherwise do nothing, silently."""
         if not (self.settings.baselines or self.settings.prices):
             return
@@ -159,6 +176,7 @@ class Reading:
         unread = [
             path for path in neighbours.values() if path.suffix == ".json" and path.resolve() not in read
         ]
+        unread += [path for path in other_baselines if path.is_file()]
         for model in self.settings.prices:
             # The price may be for a project beside these, which this command was not given.
             if models and model not in models and not any(_mentions(path, model) for path in unread):
@@ -180,33 +198,11 @@ def parse_pair(text: str, project: Project) -> tuple[str, str]:
     return old, new
 
 
-class Evaluator:
-    """Evaluates and publishes sources. Kept between builds, it works only on the cases that changed."""
-
-    def __init__(self) -> None:
-        self._helpers: dict[str, tuple[CaseReader, Publisher]] = {}
-
-    def evaluate(self, reading: Reading, source: Source) -> Evidence:
-        reader, _ = self._helpers.setdefault(source.stem, (CaseReader(), Publisher()))
-        try:
-            return evaluate(
-                source.project,
-                reference=reading.options.reference,
-                baseline=reading.baselines.get(source.stem),
-                prices=reading.settings.prices,
-                reader=reader,
-            )
-        except InputError as error:
-            raise InputError(f"{source.paths[0]}: {error}") from None
-
-    def publish(self, reading: Reading, source: Source) -> Publication:
-        with reading.masking_errors():
-            evidence = self.evaluate(reading, source)
-            return self._helpers[source.stem][1].publish(evidence, source.stem, reading.policy)
-
-
 def only_source(sources: list[Source]) -> Source:
     if len(sources) != 1:
         names = choices(str(source.paths[0]) for source in sources)
-        raise InputError(f"this covers one project, and was given {len(sources)}. Choose from: {names}.")
+        raise InputError(
+            f"this covers one project, and was given {len(sources)}. Choose from: {names}. "
+            "To compare two runs, give the earlier one as --baseline."
+        )
     return sources[0]

@@ -1,5 +1,6 @@
 """The preview server. It adds a reload script to what it sends; the files on disk have none."""
 
+import html
 import threading
 from contextlib import suppress
 from http import HTTPStatus
@@ -35,15 +36,16 @@ class Preview(ThreadingHTTPServer):
             raise InputError(
                 f"port {port} cannot be used ({error.strerror}). Give --serve another."
             ) from None
-        self.folder, self.build = folder, ""
+        self.folder, self.build, self.error = folder, "", ""
         self._listed: tuple[Stamp | None, set[str]] = None, set()
 
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.server_port}/index.html"
 
-    def reload(self) -> None:
-        """Make open pages load again. The first call starts serving."""
+    def reload(self, error: str) -> None:
+        """Make open pages load again, under `error` if the build failed. The first call starts serving."""
+        self.error = error
         if not self.build:
             threading.Thread(target=self.serve_forever, daemon=True).start()
         self.build = token_hex(8)
@@ -82,6 +84,9 @@ class _Handler(BaseHTTPRequestHandler):
             if is_page := found is None or name.endswith(".html"):
                 script = b'<script src="/_reload.js?%s"></script></body>' % build
                 body = body.replace(_NO_SCRIPTS, _OUR_SCRIPT, 1).replace(b"</body>", script, 1)
+                if error := self.server.error:
+                    notice = f'<body><p class="warning" role="alert">Not rebuilt: {html.escape(error)}</p>'
+                    body = body.replace(b"<body>", notice.encode(), 1)
             status = HTTPStatus.NOT_FOUND if found is None else HTTPStatus.OK
             self._reply(status, "text/html" if is_page else "text/css", body)
 

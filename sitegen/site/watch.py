@@ -14,6 +14,7 @@ from watchdog.observers.api import BaseObserver
 
 from sitegen.errors import InputError
 from sitegen.files import MAX_FILE_BYTES
+from sitegen.formats.git import commit_of
 from sitegen.formats.sources import SOURCE_ENDINGS
 from sitegen.site.build import Site
 from sitegen.site.output import MANIFEST, Stamp, Written, stamp_of
@@ -74,11 +75,12 @@ def watch(site: Site, options: Options, report: Callable[[Written | InputError, 
     paths: list[Path] = []
     built_from: Contents | None = None
     manifest, had_site = site.folder / MANIFEST, False
+    built_at: list[str] = []
     watched: dict[Path, int] = {}
     try:
         while True:
-            now = inputs.contents(paths)
-            if now == built_from and (manifest.exists() or not had_site):
+            now, commits = inputs.contents(paths), _commits(options)
+            if (now, commits) == (built_from, built_at) and (manifest.exists() or not had_site):
                 if waker.woken.wait(_POLL_SECONDS):
                     _wait_for_quiet(waker.woken)
                 continue
@@ -94,6 +96,7 @@ def watch(site: Site, options: Options, report: Callable[[Written | InputError, 
                 path for path in paths if path not in now and not _changed_since(path, started_ns)
             )
             built_from = {path: now[path] for path in paths if path in now} | first_met
+            built_at = commits
             if not observer.is_alive():  # only now, since a process with threads cannot share the first build
                 observer.start()
             watched = _follow(observer, waker, paths, watched)
@@ -101,6 +104,15 @@ def watch(site: Site, options: Options, report: Callable[[Written | InputError, 
     finally:
         if observer.is_alive():
             observer.stop()
+
+
+def _commits(options: Options) -> list[str]:
+    """What `--since` means now in the folder of each source."""
+    if options.since:
+        folders = {path if path.is_dir() else path.parent for path in Reading(options).given}
+        with suppress(InputError):  # the build says what is wrong
+            return [commit_of(folder, options.since) for folder in sorted(folders)]
+    return []
 
 
 def _changed_since(path: Path, moment_ns: int) -> bool:

@@ -70,3 +70,38 @@ def test_gates_come_from_the_settings_and_a_flag_overrides_its_own(tmp_path):
 )
 def test_a_bad_flag_names_the_choices(tmp_path, flags, words):
     assert words in sitegen("check", write(tmp_path / "p.json", HALF), *flags.split(), status=2).stderr
+
+
+def with_baseline(tmp_path, new, old, *flags, status):
+    paths = write(tmp_path / "p.json", new), "--baseline", write(tmp_path / "old.json", old)
+    return sitegen("check", *paths, *flags, status=status).stdout
+
+
+def test_a_removed_case_counts_if_it_passes_todays_checks(tmp_path):
+    old = project(case("kept", "good"), case("gone", "good"), checks=[])
+    printed = with_baseline(
+        tmp_path, project(case("kept", "good")), old, "--variant=A", "--max-hurt=0", status=1
+    )
+    assert "gone: passed, now removed" in printed
+
+
+def test_removed_checks_and_an_identical_baseline_are_pointed_out(tmp_path):
+    old = project(case("c", "good", "good", checks=[{"type": "max-words", "value": 1}]))
+    printed = with_baseline(
+        tmp_path, project(case("c", "good", "good enough")), old, "--max-hurt=0", status=0
+    )
+    assert "Checks removed or edited since the baseline: At most 1 word (1 case)." in printed
+    assert "same as this project" not in printed
+    assert "same as this project" in with_baseline(tmp_path, old, old, status=0)
+
+
+def test_choosing_the_reference_turns_the_change_down_also_with_a_baseline(tmp_path):
+    data = decided(project(case("c", "good", "bad")), "A")
+    assert "chose A, not B" in with_baseline(tmp_path, data, data, "--require-decision", status=1)
+    assert "chose A" in with_baseline(tmp_path, data, data, "--require-decision", "--variant=A", status=0)
+
+
+def test_a_runaway_pattern_gives_the_same_counts_on_any_number_of_cores(tmp_path):
+    cases = [case(f"c{number}", b="a" * 60 + "!" if number < 3 else "aaa") for number in range(1_000)]
+    path = write(tmp_path / "p.json", project(*cases, checks=[{"type": "regex", "value": "^(a|aa|a?)+$"}]))
+    assert "(1,000 undecided)" in sitegen("check", path, status=1).stdout

@@ -5,6 +5,7 @@ import pytest
 
 import sitegen as api
 from tests.helpers import ROOT, case, project, sitegen, write
+from tests.watching import watching
 
 DATA = project(
     case("c", {"output": "good", "model": "m", "usage": {"input_tokens": 10**6, "output_tokens": 0}})
@@ -131,3 +132,36 @@ def test_since_reports_a_new_file_as_new(repository):
 def test_an_unknown_revision_is_named_with_the_choices(repository, revision):
     message = sitegen("report", repository, f"--since={revision}", status=2).stderr
     assert f'unknown revision "{revision}"' in message and '"main"' in message
+
+
+def test_since_works_inside_a_git_hook(repository):
+    hook = {"GIT_DIR": str(repository.parent / ".git")}
+    printed = sitegen(
+        "report", write(repository / "p.json", DATA), "--since=HEAD", "--format=json", env=hook
+    ).stdout
+    assert json.loads(printed)["baseline"][0]["helped"] == ["c"]
+
+
+def test_watch_follows_the_revision(repository):
+    page = repository.parent / "site" / "p" / "index.html"
+    write(repository / "p.json", DATA)
+    with watching(repository, "--since=HEAD", cwd=repository.parent) as watcher:
+        watcher.until("Built", lambda: "helped 1 case" in page.read_text())
+        commit = ["git", "-c", "user.name=t", "-c", "user.email=t@t", "commit", "-am", "t"]
+        subprocess.run(commit, cwd=repository, check=True, capture_output=True)
+        watcher.until("Built", lambda: "same as this project" in page.read_text())
+
+
+def test_settings_in_the_working_folder_are_not_silently_ignored(tmp_path):
+    write(tmp_path / "projects" / "p.json", DATA)
+    (tmp_path / "site.yaml").write_text("masks: [good]")
+    assert "Move it there, or pass --config" in sitegen("report", cwd=tmp_path, status=2).stderr
+    (tmp_path / "site.yaml").write_text("- hosts: all")
+    assert sitegen("report", cwd=tmp_path).stdout
+
+
+def test_a_price_may_be_for_another_project_or_its_baseline(tmp_path):
+    write(tmp_path / "b.json", DATA)
+    write(tmp_path / "old" / "b.json", project(case("c", {"output": "good", "model": "older"})))
+    (tmp_path / "site.yaml").write_text("baselines: {b: old/b.json}\nprices: {older: {input: 1, output: 1}}")
+    assert api.summarize(write(tmp_path / "a.json", DATA)).variants[0].cost is None

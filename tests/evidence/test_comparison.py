@@ -72,7 +72,7 @@ def test_states_sum_to_the_cases_and_changes_explain_the_passes(data, old):
     for tally in evidence.variants:
         assert sorted(at for each in tally.states.values() for at in each) == everyone
     for comparison in evidence.all_comparisons:
-        earlier = evidence.earlier_cases(comparison)
+        earlier = evidence.baseline.partners if comparison.with_baseline else evidence.cases
         sides = [
             (before.cells[comparison.before.column].state, after.cells[comparison.after.column].state)
             for before, after in zip(earlier, evidence.cases, strict=True)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitegen.evidence.diff import Side, changed_sentences, classify, word_diff
+from sitegen.evidence.diff import Found, changed_sentences, classify, word_diff
 from sitegen.render.texts import text_diff
 
 TEXTS = st.lists(st.sampled_from(["a", "b", "cc", " ", " ", "\n", "\t", "日", "\u3000", "é"])).map("".join)
@@ -15,8 +15,8 @@ WORDS = st.lists(st.sampled_from(["a", "b", "cc", "d"]), max_size=12)
 @given(TEXTS, TEXTS)
 def test_a_diff_rebuilds_both_texts(old, new):
     spans = word_diff(old, new)
-    assert "".join(text for side, text in spans if side is not Side.NEW) == old
-    assert "".join(text for side, text in spans if side is not Side.OLD) == new
+    assert "".join(text for side, text in spans if side is not Found.NEW) == old
+    assert "".join(text for side, text in spans if side is not Found.OLD) == new
 
 
 @given(WORDS, WORDS)
@@ -28,11 +28,11 @@ def test_the_words_kept_are_a_longest_common_subsequence(old, new):
         return 1 + longest(i + 1, j + 1) if old[i] == new[j] else max(longest(i + 1, j), longest(i, j + 1))
 
     spans = word_diff(" ".join(old), " ".join(new))
-    assert sum(len(text.split()) for side, text in spans if side is Side.BOTH) == longest(0, 0)
+    assert sum(len(text.split()) for side, text in spans if side is Found.BOTH) == longest(0, 0)
 
 
 def test_japanese_is_diffed_by_character():
-    assert [text for side, text in word_diff("今日は晴れ", "今日は雨") if side is Side.BOTH] == ["今日は"]
+    assert [text for side, text in word_diff("今日は晴れ", "今日は雨") if side is Found.BOTH] == ["今日は"]
 
 
 def test_it_says_when_only_whitespace_differs_or_the_texts_are_too_long():

@@ -100,6 +100,10 @@ def test_a_pass_and_a_fail_on_different_models_are_not_mixed_but_the_failure_is_
     assert (tally.mixed, tally.shaky) == ([], [0])
 
 
+def test_a_blank_model_label_is_an_unknown_one():
+    assert evidence_of(project(case("c", [{"output": "bad", "model": " "}, "good"]))).variants[0].mixed == [0]
+
+
 def test_the_baseline_faces_todays_checks_and_pairs_only_exact_cases():
     old = project(
         case("removed", "good"),

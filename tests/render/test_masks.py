@@ -1,11 +1,14 @@
 import json
+import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sitegen.render.masks import MASK, Masker
 from tests.decided import decided
 from tests.helpers import case, project, sitegen, write
-from tests.reports import all_output, evidence_of
+from tests.reports import all_output, evidence_of, report
 
 BODY = (
     "Zq7" + "x9K2" * 8
@@ -94,3 +97,46 @@ def test_checks_see_the_original():
 def test_an_error_message_is_masked(tmp_path):
     path = write(tmp_path / "p.json", project(case(KEYS[0], tags="zq7-canary")))
     assert "zq7" not in sitegen("report", path, "--mask", "zq7-canary", status=2).stderr.lower()
+
+
+@pytest.mark.parametrize(
+    "name", ["xai-grok-4-fast-non-reasoning", "sk-refund-request-001", "risk-or-reward-plan-for-2026"]
+)
+def test_a_name_is_not_taken_for_a_key(name):
+    assert Masker().clean(name) == name
+
+
+@pytest.mark.parametrize(
+    ("mask", "value", "output", "trace"),
+    [
+        (r"^ACC\d+$", "ACC123456", "good", "ACC123456"),
+        (r"\bJaneDoe\b", "JaneDoe", '"Name:\\nJaneDoe"', "JaneDoe"),
+        ("José Núñez", "José Núñez", json.dumps("José Núñez"), "Jos\\u00e9"),
+    ],
+)
+def test_a_masked_value_is_gone_where_its_pattern_would_miss_it(tmp_path, mask, value, output, trace):
+    path = write(tmp_path / "in" / "p.json", project(case("c", output, input=value)))
+    assert trace in all_output(path)
+    assert trace not in all_output(path, masks=[mask])
+
+
+@given(st.lists(st.text("ab.", min_size=1, max_size=5), min_size=1), st.text("ab. "))
+def test_exact_values_are_masked_as_a_plain_alternation_would(values, text):
+    alternation = "|".join(map(re.escape, sorted(values, key=len, reverse=True)))
+    assert Masker(values=set(values)).clean(text) == re.sub(alternation, MASK, text)
+
+
+def test_a_mask_changes_no_count_cost_or_gate(tmp_path):
+    usage = {"usage": {"input_tokens": 10**6, "output_tokens": 0}}
+    calls = [{"output": "bad", "model": "acme-1"}]
+    calls += [{"output": f"good acme-{n}", "model": "acme-2"} | usage for n in range(4)]
+    data = json.dumps(decided(project(case("c", "good", calls)), "A")).replace('"A"', '"acme-a"')
+    path = write(tmp_path / "p.json", json.loads(data.replace('"B"', '"acme-b"')))
+    (tmp_path / "site.yaml").write_text("masks: ['acme-\\w']\nprices: {acme-2: {input: 3, output: 0}}")
+    _, second = json.loads(report(path, "json"))["cases"][0]["results"].values()
+    assert [(each["pass"], each["distinct"]) for each in second["repeats"]] == [(0, 1), (4, 4)]
+    assert ',"no",' in report(path, "csv").splitlines()[2] and ",3.0," in report(path, "csv")
+    printed = sitegen(
+        "check", path, "--variant=acme-b", "--min-repeat-pass=0.8", "--require-decision", status=1
+    ).stdout
+    assert "2 of 2 gates failed" in printed and "acme" not in printed

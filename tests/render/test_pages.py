@@ -1,7 +1,6 @@
 import re
 import shutil
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,7 +9,7 @@ from sitegen.model import DEMO_MODEL
 from sitegen.render.addresses import slug
 from sitegen.render.numbers import money, percent
 from tests.helpers import GOOD, ROOT, case, project, write
-from tests.reports import Page, built, crawl, files_in, report
+from tests.reports import Page, built, crawl, files_in
 from tests.strategies import projects
 
 HOSTILE = "<think>3<4</think></pre> ![x](https://example.invalid/x.png)"
@@ -88,10 +87,11 @@ def test_the_overview_says_what_broke_why_and_links_to_it(tmp_path):
     assert "No decision yet." in page.text
     assert "Against A, B helped 2 cases and hurt 1." in page.text
     assert "too few to tell" in page.text
-    assert "What broke: Must contain “good” (1)." in page.text
+    assert "Checks that broke: Must contain “good” (1)." in page.text
     assert "The total improved, but got worse for vip (hurt 1, helped 0)." in page.text
     assert "The model or settings differ too, in 1 case" in page.text
     assert "added · tone Answer briefly." in page.text
+    assert "HelpedB against A: better-0 · better-1" in page.text.replace("\n", "")
     assert page.link("broke") == "cases/broke.html"
     assert not re.search("winner|better than|best|Criteria|Cost", page.text)
 
@@ -132,29 +132,19 @@ def test_rounding_hides_nothing():
     assert [money(each, "$") for each in (0.00004, 12.3)] == ["$0.000040", "$12.30"]
 
 
-def test_pitfall_15_the_single_file_keeps_under_its_size_and_says_what_it_left_out(tmp_path):
-    good, bad = "good " * 800, "poor " * 800
-    data = project(*(case(f"c{n}", good, bad if n % 1000 == 999 else good) for n in range(5_000)))
-    snapshot = {key: data[key] for key in ("name", "variants", "checks")} | {"cases": data["cases"][:400]}
-    data["decisions"] = [{"choice": "hold", "snapshot": snapshot}] * 5
-    (tmp_path / "alone").mkdir()
-    path = tmp_path / "alone" / "report.html"
-    path.write_text(report(write(tmp_path / "p.json", data), "html"), encoding="utf-8")
-    assert 9_000_000 < path.stat().st_size <= 10_000_000
-    [page] = crawl(path.parent).values()
-    assert re.search(r"full evidence of [\d,]+ of 5,000 cases, and leaves out the other", page.text)
-    assert page.text.count(bad) >= 5
+def test_the_overview_says_why_nothing_can_be_compared(tmp_path):
+    stale = {"output": "good", "prompt": "Old"}
+    site = built(tmp_path, project(case("a", "good", stale), case("b", {"error": "x"}, stale)))
+    assert "2 cases cannot be compared: 2 stale in B, 1 error in A." in Page.at(site / "index.html").text
 
 
-@pytest.mark.parametrize("limit", [60_000, 150_000])
-def test_a_small_limit_shortens_the_index_and_long_texts_too(tmp_path, limit):
-    cases = [case(f"c{n}", "good", "good", tags=[f"t{n // 2}"]) for n in range(600)]
-    path = write(
-        tmp_path / "p.json", project(*cases, case("hurt", "good", "日" * 500_000), notes="n " * 99_000)
+def test_the_overview_says_that_only_an_earlier_repeat_was_reviewed(tmp_path):
+    reviewed = {"output": "bad", "reviews": [{"checks": [GOOD], "decision": "accept"}]}
+    site = built(tmp_path, project(case("c", [reviewed, "bad"])))
+    assert "In 1 case, only an earlier recording was reviewed" in Page.at(site / "index.html").text
+
+
+def test_an_entity_in_notes_stays_as_typed(tmp_path):
+    assert (
+        "pay &#x202e;evil" in Page.at(built(tmp_path, project(notes="pay &#x202e;evil")) / "index.html").text
     )
-    (tmp_path / "out.html").write_text(report(path, "html", max_size=limit), encoding="utf-8")
-    assert (tmp_path / "out.html").stat().st_size <= limit
-    [page] = crawl(tmp_path).values()
-    assert "The case index is shortened" in page.text
-    assert "日日" in page.text and "more characters are left out" in page.text
-    assert "日" * 500_000 in report(path, "html", max_size=None)

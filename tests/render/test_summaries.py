@@ -65,6 +65,12 @@ def test_no_mention_pings(tmp_path, format):
     assert not re.search(r"@\w|<[!@]|#\d", text)
 
 
+@pytest.mark.parametrize("format", ["brief", "slack"])
+def test_a_decisions_markdown_reads_as_its_words(tmp_path, format):
+    data = decided(project(), why="B is **shorter**, see `case 1`.")
+    assert "B is shorter, see case 1." in report(saved(tmp_path, data), format)
+
+
 def test_pitfall_07_a_lone_surrogate_is_marked_in_every_format(tmp_path):
     path = saved(tmp_path, with_text("ok \ud83d \u202e"))
     for format in FORMATS:

@@ -3,7 +3,7 @@ import pytest
 from sitegen.model import Case, input_hash
 from tests.decided import decided
 from tests.helpers import case, project, write
-from tests.reports import Page, all_output, built, report
+from tests.reports import Page, all_output, built, files_in, report
 
 
 def private(name="gone"):
@@ -82,3 +82,19 @@ def test_earlier_recordings_are_in_the_site_and_not_in_the_single_file(tmp_path)
     assert "first try" in report(path, "html", history=True)
     page = Page.at(built(tmp_path, data, history=False) / "cases" / "c.html").text
     assert "first try" not in page and left_out in page
+
+
+def test_a_line_cut_from_every_input_is_withheld_though_the_prompt_changed_too(tmp_path):
+    data = project(
+        *(case(name, "x", input=f"{name}?\nCANARY-OLD") | {"input": f"{name}?"} for name in ("One", "Two"))
+    )
+    data["variants"][0]["prompt"] = "Reply.\n\n{{input}}"
+    assert "CANARY-OLD" not in all_output(write(tmp_path / "in" / "p.json", data))
+
+
+def test_the_responses_behind_an_earlier_decision_count_as_history(tmp_path):
+    data = decided(project(case("c", b="first try")))
+    data["cases"] = [case("c", b=["first try", "good"])]
+    site = built(tmp_path, data, history=False)
+    assert b"first try" not in b"".join(files_in(site).values())
+    assert "earlier recordings is left out" in Page.at(site / "decision-1.html").text

@@ -80,3 +80,14 @@ def test_an_incremental_build_gives_the_bytes_of_a_cold_one(tmp_path_factory, st
         site.build(Reading(Options(sources=(source,))).read())
         sitegen.build(source, folder / f"cold{step}")
         assert files_in(folder / "site") == files_in(folder / f"cold{step}")
+
+
+def test_a_pattern_is_tried_again_once_its_cause_is_gone(tmp_path):
+    site, checks = Site(tmp_path / "site", remembers=True), [{"type": "regex", "value": "^(a|aa|a?)+$"}]
+    for first in ("a" * 60 + "!", "aa"):
+        cases = [case(f"c{number}", first if number < 3 else "aaa") for number in range(10)]
+        site.build(
+            Reading(Options(sources=(write(tmp_path / "p.json", project(*cases, checks=checks)),))).read()
+        )
+    sitegen.build(tmp_path / "p.json", tmp_path / "cold")
+    assert files_in(tmp_path / "site") == files_in(tmp_path / "cold")

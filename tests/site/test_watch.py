@@ -94,3 +94,6 @@ def test_the_preview_serves_only_the_site(tmp_path):
             for name in ("private.txt", "%2e%2e/projects/p.json", "p/cases/"):
                 assert client.get(name).status_code == 404
             assert client.get("/", headers={"Host": "example.invalid"}).status_code == 403
+            (tmp_path / "projects" / "p.json").write_text("{")
+            watcher.until("error")
+            assert "Not rebuilt: projects/p.json, line 1" in client.get("/p/").text

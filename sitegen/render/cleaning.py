@@ -1,0 +1,106 @@
+"""Copying evidence with every text masked."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from sitegen.evidence.cases import CaseEvidence
+from sitegen.evidence.compare import Pair, Split
+from sitegen.evidence.judges import JudgeEvidence
+from sitegen.evidence.tallies import CriterionCounts
+from sitegen.model import Check, Decision, Recording, Variant
+from sitegen.parallel import spread
+from sitegen.render.masks import Masker
+
+Value = TypeVar("Value")
+Cleaned = dict[CaseEvidence, tuple[CaseEvidence, frozenset[str]]]  # with the loose values found in each
+_NO_TEXT = (int, Pair, Split, JudgeEvidence, CriterionCounts)
+_NONE: frozenset[str] = frozenset()
+
+
+class Cleaner:
+    """`earlier` holds the `cases` of a cleaner that had the same masks."""
+
+    def __init__(self, masker: Masker, earlier: Cleaned) -> None:
+        self.masker, self._earlier = masker, earlier
+        self.cases: Cleaned = {}
+        self._ids: dict[str, str] = {}
+
+    def screen(self, cases: list[CaseEvidence]) -> None:
+        """Find, on every core, the cases that need no cleaning."""
+        new = [case for case in cases if case not in self._earlier]
+        risks = spread("Looking for credentials", self._may_change, new, 2_000)
+        self.cases = {case: (case, _NONE) for case, risky in zip(new, risks, strict=True) if not risky}
+
+    def clean(self, value: Value) -> Value:
+        cleaned: Value = self._clean(value)
+        return cleaned
+
+    def _clean(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is str:  # exactly: the members of an enum are our own words
+            return self.masker.clean(value)
+        if kind is CaseEvidence:
+            return self._case(value)
+        if kind is tuple or kind is list:
+            is_plain = not value or (kind is list and isinstance(value[0], _NO_TEXT))
+            return value if is_plain else kind(map(self._clean, value))
+        if kind is dict:
+            return self._mapping(value, self._clean)
+        if kind is Check:
+            return Check(value.type, self._json(value.value), value.ignore_case)
+        if isinstance(value, Struct) and not isinstance(value, _NO_TEXT):
+            fields = dict(zip(value.__struct_fields__, map(self._clean, astuple(value)), strict=True))
+            if isinstance(value, Recording):
+                fields["settings"] = self._json(value.settings)
+            elif isinstance(value, Variant):
+                fields["id"] = self._id(value.id)
+            elif isinstance(value, Decision):
+                fields["choice"] = self._id(value.choice)
+            return kind(**fields)
+        return value
+
+    def _id(self, name: str) -> str:
+        """Variants whose ids mask alike must still be told apart."""
+        if name not in self._ids:
+            shown = self.masker.clean(name)
+            self._ids[name] = f"{shown} {len(self._ids) + 1}" if shown in self._ids.values() else shown
+        return self._ids[name]
+
+    def _mapping(self, mapping: dict[Any, Any], clean: Callable[[Any], Any]) -> dict[Any, Any]:
+        cleaned: dict[Any, Any] = {}
+        for key, child in mapping.items():
+            shown = self._clean(key)
+            cleaned[f"{shown} {len(cleaned) + 1}" if shown in cleaned else shown] = clean(child)
+        return cleaned
+
+    def _json(self, value: Any) -> Any:
+        """In users' JSON, a number can be a secret too."""
+        if isinstance(value, dict):
+            return self._mapping(value, self._json)
+        if isinstance(value, list):
+            return [self._json(child) for child in value]
+        if type(value) in (int, float) and (shown := self.masker.clean(str(value))) != str(value):
+            return shown
+        return self._clean(value)
+
+    def _case(self, case: CaseEvidence) -> CaseEvidence:
+        masker = self.masker
+        if not (entry := self.cases.get(case) or self._earlier.get(case)):
+            entry = case, _NONE
+            if self._may_change(case):
+                known, masker.loose_values = masker.loose_values, set()
+                entry = CaseEvidence(*map(self._clean, astuple(case))), frozenset(masker.loose_values)
+                masker.loose_values = known
+        self.cases[case] = entry
+        masker.loose_values |= entry[1]
+        return entry[0]
+
+    def _may_change(self, case: CaseEvidence) -> bool:
+        try:
+            return self.masker.may_change(msgspec.json.encode(case))
+        except UnicodeEncodeError:
+            return True
