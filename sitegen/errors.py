@@ -1,6 +1,6 @@
 """The one error that users see, and the phrases that its messages share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 _MOST_CHOICES = 20
@@ -24,6 +24,12 @@ def choices(names: Iterable[str]) -> str:
     listed = list(names)
     text = ", ".join(f'"{name}"' for name in listed[:_MOST_CHOICES]) or "(none)"
     return text + (f" and {len(listed) - _MOST_CHOICES:,} more" if len(listed) > _MOST_CHOICES else "")
+
+
+def first(lines: Sequence[str], most: int) -> list[str]:
+    """The first lines of a list, indented, and how many more there are."""
+    more = [f"and {len(lines) - most:,} more"] if len(lines) > most else []
+    return [f"  {line}" for line in (*lines[:most], *more)]
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

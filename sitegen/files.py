@@ -4,13 +4,14 @@ import glob
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from sitegen.errors import InputError
 
 MAX_FILE_BYTES = 1 << 30
+_SAVE_AS_UTF8 = "Save it as UTF-8."
 
 
 class Document(NamedTuple):
@@ -19,13 +20,22 @@ class Document(NamedTuple):
     name: str
     data: bytes
 
-    def text(self) -> str:
-        """The content as UTF-8 text, without a byte-order mark."""
+    def decoded(self, encoding: str, errors: str = "strict", mend: str = _SAVE_AS_UTF8) -> str:
         try:
-            return self.data.decode("utf-8-sig")
+            return self.data.decode(encoding, errors)
         except UnicodeDecodeError as error:
-            line = self.data.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{self.name}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
+            raise self._refusal(error.start, f"this is not UTF-8 text. {mend}") from None
+
+    def text(self, mend: str = _SAVE_AS_UTF8) -> str:
+        """The content as UTF-8 text, without a byte-order mark."""
+        text = self.decoded("utf-8-sig", mend=mend)
+        if "\0" in text:
+            raise self._refusal(self.data.index(0), f"this is not UTF-8 text, or holds a NUL. {mend}")
+        return text
+
+    def _refusal(self, position: int, problem: str) -> InputError:
+        line = self.data.count(b"\n", 0, position) + 1
+        return InputError(f"{self.name}, line {line}: {problem}")
 
 
 def read_document(path: Path) -> Document:
@@ -67,29 +77,57 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o666) -> None:
 @contextmanager
 def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
     """Keep other sitegen processes from writing `path`. The lock ends with the process."""
-    from filelock import FileLock, Timeout
-
     target = path.resolve()
-    lock = FileLock(target.with_name(f".{target.name[:100]}.lock"))
-    try:
-        lock.acquire(blocking=wait)
-    except Timeout:
-        raise InputError(f"{path}: another sitegen command is writing it. Wait for that to end.") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). It is unchanged.") from None
-    try:
-        for draft in target.parent.glob(
-            f".{glob.escape(target.name[:100])}.[0-9]*.tmp"
-        ):  # of a killed writer
+    stem = f".{target.name[:100]}"
+    with ExitStack() as stack:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(_lock_file(target.with_name(f"{stem}.lock"), wait))
+        except (BlockingIOError, TimeoutError):
+            raise InputError(
+                f"{path}: another sitegen command is writing it. Wait for that to end."
+            ) from None
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written ({error.strerror}). It is unchanged.") from None
+        for draft in target.parent.glob(f"{glob.escape(stem)}.[0-9]*.tmp"):  # of a killed writer
             draft.unlink(missing_ok=True)
         yield
-    finally:
-        lock.release()
+
+
+@contextmanager
+def _lock_file(path: Path, wait: bool) -> Iterator[None]:
+    """filelock leaves its file behind on Unix, so there the holder removes it before letting go."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        with FileLock(path, blocking=wait):
+            yield
+        return
+    import fcntl
+
+    while True:
+        with os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not _still_named(path, file.fileno()):
+                continue  # the last holder removed this file, so locking it keeps nobody out
+            try:
+                yield
+            finally:
+                with suppress(OSError):
+                    path.unlink()
+            return
+
+
+def _still_named(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except FileNotFoundError:
+        return False
 
 
 @contextmanager
 def locked_folder(folder: Path) -> Iterator[None]:
-    """Like `locked`, but leaves no lock file where the system can lock a folder itself."""
+    """Like `locked`, but needs no lock file where the system can lock a folder itself."""
     if sys.platform == "win32":
         with locked(folder):
             yield

@@ -165,7 +165,7 @@ class Desk:
 
     @property
     def files(self):
-        return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.suffix != ".lock"}
+        return {path.name: path.read_bytes() for path in self.folder.iterdir()}
 
     def record(self):
         self.sitegen("record", self.project, self.output)

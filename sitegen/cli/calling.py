@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+from sitegen.cli.publishing import Number, with_options
+
 if TYPE_CHECKING:
     from sitegen.collect.runner import Access
     from sitegen.collect.target import Target
@@ -29,27 +31,15 @@ class Calling(NamedTuple):
         return Access(read_key(target, self.key_env) if self.send else "", self.timeout, self.concurrency)
 
 
-def _usable_timeout(ctx: click.Context, param: click.Parameter, seconds: float) -> float:
-    if not 0 < seconds <= 86_400:  # unlike click's range, this refuses NaN
-        raise click.BadParameter(f"{seconds:g} is not a number of seconds above 0 and within a day.")
-    return seconds
-
-
-_OPTIONS = (
-    click.option("--base-url", metavar="URL", help="The server: https, or http on loopback."),
-    click.option("--run", "send", is_flag=True, help="Send the requests. Without it, only show the plan."),
-    click.option("--side", "sides", metavar="ID", multiple=True, help="Only this variant. Repeatable."),
-    click.option("--limit", metavar="N", type=click.IntRange(min=1), help="Send at most N rows this time."),
-    click.option("--skip-uncertain", is_flag=True, help="Go on without rows whose reply never arrived."),
+# A batch file takes these too.
+request_options = with_options(
     click.option(
         "--max-output-tokens",
         metavar="N",
         type=click.IntRange(min=1),
-        default=1024,
-        show_default=True,
-        help="The most tokens in one reply.",
+        help="The most tokens in one reply; 1,024 by default.",
     ),
-    click.option("--temperature", metavar="T", type=click.FloatRange(min=0), help="Sent only if given."),
+    click.option("--temperature", metavar="T", type=Number(min=0), help="Sent only if given."),
     click.option("--seed", metavar="N", type=int, help="Sent only if given."),
     click.option(
         "--param",
@@ -63,6 +53,16 @@ _OPTIONS = (
         type=click.Choice(["max_tokens", "max_completion_tokens"]),
         help="By default max_tokens, but max_completion_tokens at api.openai.com.",
     ),
+)
+_options = with_options(
+    click.option("--base-url", metavar="URL", help="The server: https, or http on loopback."),
+    click.option("--run", "send", is_flag=True, help="Send the requests. Without it, only show the plan."),
+    click.option(
+        "--variant", "--side", "sides", metavar="ID", multiple=True, help="Only this variant. Repeatable."
+    ),
+    click.option("--limit", metavar="N", type=click.IntRange(min=1), help="Send at most N rows this time."),
+    click.option("--skip-uncertain", is_flag=True, help="Go on without rows whose reply never arrived."),
+    request_options,
     click.option(
         "--anthropic-version", metavar="DATE", help="Anthropic's API version; 2023-06-01 by default."
     ),
@@ -72,7 +72,7 @@ _OPTIONS = (
         metavar="SECONDS",
         default=60.0,
         show_default=True,
-        callback=_usable_timeout,
+        type=Number(0, 86_400, min_open=True),
         help="The time allowed for one whole reply.",
     ),
     click.option(
@@ -91,27 +91,4 @@ def calling_options(command: Callable[..., int]) -> Callable[..., int]:
     def gathered(**options: Any) -> int:
         return command(Calling(*(options.pop(name) for name in Calling._fields)), **options)
 
-    decorated: Callable[..., int] = gathered
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
-
-
-def same_command(*flags: str, without: str = "") -> list[str]:
-    """The words of the running command with `flags` added, to suggest as the next one."""
-    context = click.get_current_context()
-    words = [context.command.name or ""]
-    for param in context.command.params:
-        name = param.name or ""
-        if (
-            name == without
-            or context.get_parameter_source(name) is not click.core.ParameterSource.COMMANDLINE
-        ):
-            continue
-        value, option = context.params[name], max(param.opts, key=len)
-        for each in value if isinstance(value, tuple) else [value]:
-            if isinstance(param, click.Argument):
-                words.append(str(each))
-            else:
-                words += [option] if each is True else [option, str(each)]
-    return words + [flag for flag in flags if flag not in words]
+    return _options(gathered)

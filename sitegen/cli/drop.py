@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitegen.cli.editing import dry_run_option, edit, finish, project_argument, refuse_options
+from sitegen.cli.editing import confirm, dry_run_option, edit, finish, project_argument, refuse_options
 from sitegen.cli.terminal import say
 from sitegen.errors import InputError
 
@@ -42,9 +42,7 @@ def command(
     loss = edit(path, drop, dry_run=dry_run or not yes)
     say("\n".join([f"{'Dropped' if yes and not dry_run else 'This would drop'} {loss.what}.", *loss.remarks]))
     if not (yes or dry_run):
-        if not _confirmed():
-            say("Nothing was dropped.")
-            return
+        confirm("Drop it for good?")
 
         # The project is not locked while the user thinks, so it may have changed.
         def drop_as_shown(project: "Project") -> "tuple[Project, Loss]":
@@ -79,13 +77,3 @@ def _chosen_drop(
     raise InputError(
         "say what to drop: --case, --variant, --decision, or both of the first with --recording or --review."
     )
-
-
-def _confirmed() -> bool:
-    try:
-        return input("Drop it for good? [y/N] ").strip().lower() in ("y", "yes")
-    except EOFError:
-        say()
-        raise InputError("there was no answer, so nothing was dropped. Add --yes to go ahead.") from None
-    except UnicodeError:
-        return False

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from sitegen.cli.terminal import say, suggest
-from sitegen.errors import InputError, about
+from sitegen.cli.publishing import PATH
+from sitegen.cli.terminal import printable, say, suggest
+from sitegen.errors import InputError, about, first
 
 if TYPE_CHECKING:
     from sitegen.model import Project
 
 Report = TypeVar("Report")
 
-FILE = click.Path(path_type=Path, readable=False)
-project_argument = click.argument("path", metavar="PROJECT", type=FILE)
+project_argument = click.argument("path", metavar="PROJECT", type=PATH)
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 
 
@@ -40,11 +40,17 @@ def finish(dry_run: bool, *next_command: object) -> None:
         suggest(*next_command)
 
 
-def say_some(lines: Sequence[str], most: int = 20) -> None:
-    for line in lines[:most]:
-        say(f"  {line}")
-    if len(lines) > most:
-        say(f"  and {len(lines) - most:,} more")
+def say_some(lines: Sequence[str]) -> None:
+    for line in first(lines, 20):
+        say(line)
+
+
+def confirm(question: str) -> None:
+    """Anything but a yes ends the command as a failure, so that a script does not go on."""
+    click.echo(printable(f"{question} [y/N] "), nl=False, err=True)
+    if sys.stdin.buffer.readline().strip().lower() not in (b"y", b"yes"):
+        click.echo(err=True)
+        raise InputError("not confirmed, so nothing was changed. Answer y, or add --yes.")
 
 
 def unused_name(path: Path, ending: str) -> Path:
@@ -61,3 +67,23 @@ def require_terminal(instead: str) -> None:
         raise InputError(
             f"this needs a Unix terminal to read keys from. {instead}; --dry-run lists what waits."
         )
+
+
+def same_command(*flags: str, without: str = "") -> list[str]:
+    """The words of the running command with `flags` added, to suggest as the next one."""
+    context = click.get_current_context()
+    words = [context.command.name or ""]
+    for param in context.command.params:
+        name = param.name or ""
+        if (
+            name == without
+            or context.get_parameter_source(name) is not click.core.ParameterSource.COMMANDLINE
+        ):
+            continue
+        value, option = context.params[name], max(param.opts, key=len)
+        for each in value if isinstance(value, tuple) else [value]:
+            if isinstance(param, click.Argument):
+                words.append(str(each))
+            else:
+                words += [option] if each is True else [option, str(each)]
+    return words + [flag for flag in flags if flag not in words]

@@ -1,17 +1,16 @@
-import sys
 from pathlib import Path
 
 import click
 
-from sitegen.cli.terminal import printable, say, suggest
+from sitegen.cli.editing import confirm, dry_run_option
+from sitegen.cli.publishing import PATH, pass_score_option
+from sitegen.cli.terminal import say, suggest
 from sitegen.errors import InputError
-
-_PATH = click.Path(path_type=Path, readable=False)
 
 
 @click.command("import")
-@click.argument("files", nargs=-1, required=True, type=_PATH, metavar="FILE...")
-@click.option("--into", required=True, type=_PATH, metavar="PROJECT", help="The project; created if need be.")
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@click.option("--into", required=True, type=PATH, metavar="PROJECT", help="The project; created if need be.")
 @click.option("--update", is_flag=True, help="Change cases of the same name, and keep their recordings.")
 @click.option("--replace", is_flag=True, help="Remove the project's cases and recordings first. It asks.")
 @click.option("--yes", "-y", is_flag=True, help="With --replace, do not ask.")
@@ -22,10 +21,8 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--checks-from", metavar="CASE", help="Give each imported case the checks of this one.")
 @click.option("--variant", metavar="ID", help="The variant of responses that name none, or of one log.")
 @click.option("--assume-current", is_flag=True, help="Responses without a prompt came from today's.")
-@click.option(
-    "--pass-score", type=float, default=1.0, show_default=True, help="The least Inspect score that passes."
-)
-@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+@pass_score_option
+@dry_run_option
 def command(
     files: tuple[Path, ...],
     into: Path,
@@ -47,20 +44,20 @@ def command(
     """
     from sitegen.edit.importing import Merging, import_contents, losses, prepared, starting_project
     from sitegen.files import read_document
-    from sitegen.formats.imports import Reading, read_imports
+    from sitegen.formats.imports import ImportOptions, read_imports
     from sitegen.formats.store import update_project
     from sitegen.model import Project
 
     if update and replace:
         raise InputError("--update keeps recordings and --replace removes them. Use one of the two.")
     documents = [read_document(path) for path in {path.resolve(): path for path in files}.values()]
-    contents = prepared(read_imports(documents, Reading(columns, sheet, variant, pass_score)), variant)
+    contents = prepared(read_imports(documents, ImportOptions(columns, sheet, variant, pass_score)), variant)
     merging, is_new = Merging(update, replace, checks_from, assume_current), not into.exists()
 
     def change(old: Project) -> tuple[Project, tuple[Project, bool, list[str]]]:
         new, lines = import_contents(old, contents, merging)
         if replace and old.cases and not (yes or dry_run):
-            _confirm(f"--replace removes {losses(old)} from {into}.")
+            confirm(f"--replace removes {losses(old)} from {into}. Go on?")
         return new, (new, new is not old, lines)
 
     start = starting_project(into.stem, contents) if is_new else None
@@ -75,10 +72,3 @@ def command(
         suggest("report", into, "-o", "report.html")
     else:
         suggest("worksheet", into, "-o", "worksheet.json")
-
-
-def _confirm(warning: str) -> None:
-    click.echo(printable(f"{warning} Go on? [y/N] "), nl=False, err=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-        click.echo(err=True)
-        raise InputError("not confirmed, so nothing was changed. Answer y, or add --yes.")

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sitegen.cli.editing import FILE, dry_run_option, finish, unused_name
+from sitegen.cli.editing import dry_run_option, finish, unused_name
+from sitegen.cli.publishing import PATH
 from sitegen.cli.terminal import say, suggest
 from sitegen.errors import InputError, plural
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @click.command("init")
-@click.argument("path", metavar="FILE", type=FILE, required=False)
+@click.argument("path", metavar="FILE", type=PATH, required=False)
 @click.option("--pack", metavar="NAME", help="Start from ready prompts, checks, criteria and cases.")
 @click.option("--name", metavar="TEXT", help="The project's title. Default: the pack's, or the file's name.")
 @click.option("--list", "list_packs", is_flag=True, help="List the packs.")

@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
-from sitegen.cli.calling import Calling, calling_options, same_command
-from sitegen.cli.editing import FILE, project_argument
+from sitegen.cli.calling import Calling, calling_options
+from sitegen.cli.editing import project_argument, same_command
+from sitegen.cli.publishing import PATH
 from sitegen.cli.terminal import Exit, say, suggest
 
 
@@ -15,7 +16,7 @@ from sitegen.cli.terminal import Exit, say, suggest
 @click.option(
     "--prompt-file",
     metavar="FILE",
-    type=FILE,
+    type=PATH,
     help="The judge's prompt, with {{rubric}}, {{response}} and optionally {{input}}.",
 )
 @click.option("--set", "set_now", is_flag=True, help="Save the judge in the project now, without grading.")

@@ -18,6 +18,13 @@ _CTRL_D = "\x04"
 _ESCAPE = "\x1b"
 
 
+class InterruptedLine(KeyboardInterrupt):
+    """Ctrl-C in the middle of a line, with what had been typed."""
+
+    def __init__(self, typed: str) -> None:
+        self.typed = typed
+
+
 class Keyboard:
     """Both readers raise EOFError on Ctrl-D."""
 
@@ -44,14 +51,23 @@ class Keyboard:
         return key
 
     def line(self, question: str) -> str:
-        self.take_lines()
-        click.echo(printable(f"{question}: "), nl=False)
-        data = os.read(self._input, 1 << 16)
-        self.take_keys()
+        mode = list(self._line_mode)
+        mode[tty.LFLAG] |= termios.NOFLSH  # or the terminal discards the line at Ctrl-C
+        termios.tcsetattr(self._input, termios.TCSANOW, mode)
+        try:
+            click.echo(printable(f"{question}: "), nl=False)
+            data = os.read(self._input, 1 << 16)
+        except KeyboardInterrupt:
+            raise InterruptedLine(self._whole_text(b"")) from None
+        text = self._whole_text(data)
         if not data:
             raise EOFError
-        # The further lines of a paste belong to the text, and must not act as keys.
-        return unix_newlines((data + self._waiting()).decode("utf-8", "replace")).strip()
+        return text
+
+    def _whole_text(self, start: bytes) -> str:
+        """An unfinished line, or the rest of a paste, belongs to the text and must not act as keys."""
+        self.take_keys()
+        return unix_newlines((start + self._waiting()).decode("utf-8", "replace")).strip()
 
     def _waiting(self) -> bytes:
         data = b""

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 import click
 
 from sitegen.cli.editing import (
-    FILE,
     dry_run_option,
     edit,
     finish,
@@ -15,6 +14,7 @@ from sitegen.cli.editing import (
     say_some,
     unused_name,
 )
+from sitegen.cli.publishing import PATH
 from sitegen.cli.terminal import complain, printable, say, suggest
 from sitegen.errors import InputError, about, choices, plural
 
@@ -26,16 +26,16 @@ if TYPE_CHECKING:
 @project_argument
 @click.argument("variant", metavar="[ID]", required=False)
 @click.option(
-    "--file", type=FILE, metavar="FILE", help="Set the prompt. {{input}} stands for a case's input."
+    "--file", type=PATH, metavar="FILE", help="Set the prompt. {{input}} stands for a case's input."
 )
 @click.option(
-    "--system-file", type=FILE, metavar="FILE", help="Set the system text. An empty file removes it."
+    "--system-file", type=PATH, metavar="FILE", help="Set the system text. An empty file removes it."
 )
 @click.option("--name", metavar="TEXT", help="Set the variant's display name.")
 @click.option(
-    "--criteria-file", type=FILE, metavar="FILE", help="Set the criteria: one a line, or a JSON or YAML list."
+    "--criteria-file", type=PATH, metavar="FILE", help="Set the criteria: one a line, or a JSON or YAML list."
 )
-@click.option("--checks-file", type=FILE, metavar="FILE", help="Set the shared checks: a JSON or YAML list.")
+@click.option("--checks-file", type=PATH, metavar="FILE", help="Set the shared checks: a JSON or YAML list.")
 @click.option("--case", metavar="NAME", help="Print the prompt as it is sent for this case.")
 @click.option("--system", is_flag=True, help="Print the system text instead of the prompt.")
 @dry_run_option

@@ -1,4 +1,4 @@
-"""The options that `build`, `watch`, `report` and `check` share."""
+"""The option types of every command, and the options that `build`, `watch`, `report` and `check` share."""
 
 import math
 import re
@@ -28,7 +28,7 @@ def _size(context: click.Context, option: click.Parameter, text: str) -> int | N
     return size
 
 
-def _with(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def with_options(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -37,8 +37,17 @@ def _with(*decorators: Callable[[Command], Command]) -> Callable[[Command], Comm
     return decorate
 
 
+pass_score_option = click.option(
+    "--pass-score",
+    type=Number(),
+    default=1.0,
+    metavar="N",
+    help="The Inspect score at which a number passes (1).",
+)
+
+
 def source_options(command: Command) -> Command:
-    return _with(
+    return with_options(
         click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]..."),
         click.option(
             "--baseline", type=PATH, multiple=True, metavar="FILE", help="Compare with this earlier file."
@@ -56,18 +65,12 @@ def source_options(command: Command) -> Command:
         click.option(
             "--mask", "masks", multiple=True, metavar="REGEX", help="Also mask text that matches this."
         ),
-        click.option(
-            "--pass-score",
-            type=Number(),
-            default=1.0,
-            metavar="N",
-            help="The Inspect score at which a number passes (1).",
-        ),
+        pass_score_option,
     )(command)
 
 
 def content_options(command: Command) -> Command:
-    return _with(
+    return with_options(
         click.option(
             "--history/--no-history",
             default=None,

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 import click
 
 from sitegen.cli.editing import (
-    FILE,
     dry_run_option,
     edit,
     finish,
     project_argument,
     refuse_options,
 )
+from sitegen.cli.publishing import PATH
 from sitegen.cli.terminal import complain, say
 from sitegen.errors import InputError, about, plural
 from sitegen.formats.times import timestamp
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 @click.command("record")
 @project_argument
-@click.argument("files", metavar="[WORKSHEET [BATCH_RESULTS]...]", type=FILE, nargs=-1)
+@click.argument("files", metavar="[WORKSHEET [BATCH_RESULTS]...]", type=PATH, nargs=-1)
 @click.option("--case", metavar="NAME", help="Record one response to this case, from standard input.")
 @click.option("--variant", metavar="ID", help="The variant whose prompt that response answers.")
 @click.option("--model", metavar="LABEL", help="The model, for responses that name none.")

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sitegen.cli.calling import same_command
 from sitegen.cli.editing import (
     dry_run_option,
     edit,
@@ -11,6 +10,7 @@ from sitegen.cli.editing import (
     project_argument,
     refuse_options,
     require_terminal,
+    same_command,
     say_some,
     unused_name,
 )

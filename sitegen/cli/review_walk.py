@@ -8,7 +8,7 @@ import click
 from msgspec.structs import replace
 
 from sitegen.checks import Checker
-from sitegen.cli.keyboard import ENTER, Keyboard, open_keyboard
+from sitegen.cli.keyboard import ENTER, InterruptedLine, Keyboard, open_keyboard
 from sitegen.cli.review_screen import heading, quote, show_checks, show_exchange
 from sitegen.cli.saver import Saver
 from sitegen.cli.terminal import say
@@ -115,9 +115,15 @@ class _Form:
     def _note_and_decision(self) -> str:
         if self.review.note:
             quote("Note so far", self.review.note)
-        if note := self._keyboard.line(
-            "Note (Enter keeps it)" if self.review.note else "Note (Enter for none)"
-        ):
+        try:
+            note = self._keyboard.line(
+                "Note (Enter keeps it)" if self.review.note else "Note (Enter for none)"
+            )
+        except InterruptedLine as stop:
+            if stop.typed:  # half a note does not replace a whole one
+                self.review = replace(self.review, note=f"{self.review.note}\n{stop.typed}".strip())
+            raise
+        if note:
             self.review = replace(self.review, note=note)
         failed = numbers_with(self.review, Mark.FAIL, None)
         question = "Decision (accepting needs every criterion passed)" if failed else "Decision"

@@ -4,16 +4,16 @@ from typing import Any
 
 import click
 
-from sitegen.cli.calling import Calling, calling_options, same_command
-from sitegen.cli.editing import FILE
+from sitegen.cli.calling import Calling, calling_options
+from sitegen.cli.editing import same_command
+from sitegen.cli.publishing import PATH
 from sitegen.cli.terminal import Exit, say, suggest
 
 
 @click.command("run")
-@click.option(
-    "--input", "source_path", metavar="FILE", type=FILE, required=True, help="A worksheet or project."
-)
-@click.option("-o", "--output", metavar="FILE", type=FILE, required=True, help="The worksheet to fill.")
+@click.argument("path", metavar="[FILE]", type=PATH, required=False)
+@click.option("--input", "input_path", metavar="FILE", type=PATH, help="Another way to name FILE.")
+@click.option("-o", "--output", metavar="FILE", type=PATH, required=True, help="The worksheet to fill.")
 @click.option(
     "--api",
     type=click.Choice(["openai", "anthropic", "demo"]),
@@ -34,7 +34,8 @@ from sitegen.cli.terminal import Exit, say, suggest
 @click.option("--again", is_flag=True, help="With a project: do not count the responses that it already has.")
 def command(
     calling: Calling,
-    source_path: Path,
+    path: Path | None,
+    input_path: Path | None,
     output: Path,
     resume: bool,
     repeat: int,
@@ -43,7 +44,7 @@ def command(
 ) -> Exit:
     """Collect responses from a model into a worksheet.
 
-    Nothing is sent or written without --run. No row is paid for twice.
+    FILE is a project or a worksheet. Nothing is sent or written without --run. No row is paid for twice.
     """
     from sitegen.cli.sending import explain_uncertain, send_plan, show_plan
     from sitegen.collect import outputs
@@ -53,6 +54,9 @@ def command(
     from sitegen.files import locked
     from sitegen.model import Project
 
+    source_path = path or input_path
+    if source_path is None or (path and input_path):
+        raise click.UsageError("Name one project or worksheet, as in `sitegen run FILE -o filled.json`.")
     target = make_target(**request)
     access = calling.access(target)
     source = outputs.read_input(source_path)

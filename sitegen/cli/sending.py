@@ -10,14 +10,13 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from sitegen.cli.terminal import complain, say
 from sitegen.collect.journal import is_uncertain, journaled
-from sitegen.collect.plans import Plan, row_name
+from sitegen.collect.plans import Plan
 from sitegen.collect.runner import Access, send_rows
 from sitegen.collect.target import Target
-from sitegen.errors import plural
+from sitegen.edit.lookup import row_name
+from sitegen.errors import first, plural
 from sitegen.formats.worksheet import Row, Worksheet
 from sitegen.model import Usage, canonical
-
-_MOST_LISTED = 10
 
 
 class Sent(NamedTuple):
@@ -49,8 +48,7 @@ def show_plan(plan: Plan, target: Target, *, list_rows: bool) -> None:
 
 
 def _listed(rows: Sequence[Row]) -> list[str]:
-    more = [f"  and {len(rows) - _MOST_LISTED:,} more"] if len(rows) > _MOST_LISTED else []
-    return [f"  {row_name(row)}" for row in rows[:_MOST_LISTED]] + more
+    return first([row_name(row) for row in rows], 10)
 
 
 def explain_uncertain(rows: Sequence[Row]) -> None:

@@ -3,14 +3,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sitegen.cli.calling import request_options
 from sitegen.cli.editing import (
-    FILE,
     dry_run_option,
     finish,
     project_argument,
     refuse_options,
     unused_name,
 )
+from sitegen.cli.publishing import PATH
 from sitegen.cli.terminal import complain, say, suggest
 from sitegen.errors import InputError, about, plural
 
@@ -21,29 +22,14 @@ if TYPE_CHECKING:
 @click.command("worksheet")
 @project_argument
 @click.option(
-    "-o", "--output", type=FILE, metavar="FILE", required=True, help="The worksheet. It must not exist."
+    "-o", "--output", type=PATH, metavar="FILE", required=True, help="The worksheet. It must not exist."
 )
 @click.option("--variant", "variants", metavar="ID", multiple=True, help="Only this variant. Repeatable.")
 @click.option("--repeat", type=click.IntRange(1, 1000), metavar="N", default=1, help="Rows for each prompt.")
 @click.option("--missing", is_flag=True, help="Only the rows still needed for that many current responses.")
-@click.option("--batch", type=FILE, metavar="FILE", help="Also write the rows as an OpenAI-style batch file.")
+@click.option("--batch", type=PATH, metavar="FILE", help="Also write the rows as an OpenAI-style batch file.")
 @click.option("--model", metavar="NAME", help="The model that the batch asks for.")
-@click.option(
-    "--max-output-tokens",
-    type=click.IntRange(1),
-    metavar="N",
-    help="The batch's limit a reply. Default: 1,024.",
-)
-@click.option("--temperature", type=click.FloatRange(0), metavar="T", help="In the batch only if given.")
-@click.option("--seed", type=int, metavar="N", help="In the batch only if given.")
-@click.option(
-    "--param", multiple=True, metavar="KEY=VALUE", help="A further field of each request. Repeatable."
-)
-@click.option(
-    "--token-limit-field",
-    type=click.Choice(["max_completion_tokens", "max_tokens"]),
-    help="The batch's name for the limit. Default: the first.",
-)
+@request_options
 @dry_run_option
 def command(
     path: Path,
@@ -65,7 +51,7 @@ def command(
     from sitegen.formats.store import create_files, load_project
 
     if batch is None:
-        refuse_options("without --batch", **request)
+        refuse_options("without --batch", param=request.pop("params"), **request)
     elif batch.resolve() == output.resolve():
         raise InputError(f"{output}: named as both the worksheet and the batch file. Use two names.")
     project = load_project(path)
@@ -94,7 +80,7 @@ def command(
     else:
         say(f'{wrote}. Fill in each "output" and "model" and `sitegen record` it, or have a model do so.')
         say("For a real model, put --base-url and --model in place of --api demo.")
-        finish(dry_run, "run", "--input", output, "--output", unused_name(path, "filled"), "--api", "demo")
+        finish(dry_run, "run", output, "--output", unused_name(path, "filled"), "--api", "demo")
 
 
 def _as_batch(worksheet: "Worksheet", request: dict[str, Any]) -> "tuple[Worksheet, bytes]":
@@ -103,11 +89,6 @@ def _as_batch(worksheet: "Worksheet", request: dict[str, Any]) -> "tuple[Workshe
 
     # The same fields as `run` would send to OpenAI, so that both count as repeats of one setup.
     target = make_target(
-        api="openai",
-        base_url="https://api.openai.com/v1",
-        anthropic_version=None,
-        max_output_tokens=request["max_output_tokens"] or 1024,
-        params=request["param"],
-        **{name: request[name] for name in ("model", "temperature", "seed", "token_limit_field")},
+        api="openai", base_url="https://api.openai.com/v1", anthropic_version=None, **request
     )
     return as_batch(worksheet, target.model, target.settings)

@@ -8,8 +8,8 @@ from secrets import token_hex
 from msgspec.structs import replace
 
 from sitegen.collect.journal import is_uncertain, require_no_journal, with_journal
-from sitegen.collect.plans import row_name
 from sitegen.collect.target import Target
+from sitegen.edit.lookup import row_name
 from sitegen.edit.worksheets import make_worksheet
 from sitegen.errors import InputError, unknown
 from sitegen.files import read_document
@@ -61,7 +61,7 @@ def rows_wanted(
     if isinstance(source, Worksheet):
         if repeat > 1 or again:
             raise InputError(
-                "--repeat and --again need a project as --input. Use `sitegen worksheet --repeat`."
+                "--repeat and --again need a project, not a worksheet. Use `sitegen worksheet --repeat`."
             )
         # Two runs of one blank worksheet are separate trials, but rows filled before keep their origin.
         return source if any(row.filled for row in source.rows) else replace(source, id=token_hex(6))
@@ -113,5 +113,5 @@ def rows_of_sides(worksheet: Worksheet, source: Worksheet | Project, sides: Sequ
         known = list(dict.fromkeys(row.variant for row in source.rows))
     for side in sides:
         if side not in known:
-            raise InputError(f"--side names an {unknown('variant', side, known)}")
+            raise InputError(f"--variant names an {unknown('variant', side, known)}")
     return [row for row in worksheet.rows if not sides or row.variant in sides]

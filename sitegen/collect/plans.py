@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sitegen.collect.journal import is_uncertain
-from sitegen.edit.lookup import label
+from sitegen.edit.lookup import row_name
 from sitegen.errors import InputError
 from sitegen.formats.worksheet import Row
 from sitegen.model import MAX_TEXT
@@ -35,7 +35,3 @@ def make_plan(rows: Sequence[Row], limit: int | None) -> Plan:
         filled=sum(row.filled for row in rows),
         past_limit=len(free) - len(to_send),
     )
-
-
-def row_name(row: Row) -> str:
-    return f"row {row.id} ({label(row.case, row.variant)})"

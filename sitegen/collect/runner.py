@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from sitegen.collect import connection, demo
 from sitegen.collect.journal import Journal
 from sitegen.collect.outcomes import Answered, Ask, Busy, Outcome, Rejected, Uncertain
-from sitegen.collect.plans import row_name
 from sitegen.collect.target import DEMO, Target
+from sitegen.edit.lookup import row_name
 from sitegen.formats.times import timestamp
 from sitegen.formats.worksheet import Row
 

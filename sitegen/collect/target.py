@@ -1,7 +1,6 @@
 """Where requests go and what they ask for, checked before anything is sent."""
 
 import ipaddress
-import math
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -74,7 +73,7 @@ def make_target(
     api: str,
     model: str | None,
     base_url: str | None,
-    max_output_tokens: int,
+    max_output_tokens: int | None,
     temperature: float | None,
     seed: int | None,
     params: Sequence[str],
@@ -94,11 +93,10 @@ def make_target(
             raise InputError(f"{option} does not apply to --api {api}. Leave it out.")
     if anthropic_version is not None and not re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", anthropic_version):
         raise InputError(f'--anthropic-version "{anthropic_version}" is no date. Write {ANTHROPIC_VERSION}.')
-    if temperature is not None and not math.isfinite(temperature):
-        raise InputError(f"--temperature {temperature} is not a usable number. Write one such as 0.7.")
 
     # OpenAI's reasoning models refuse `max_tokens`, while some other servers silently ignore its successor.
     usual_field = "max_completion_tokens" if url.host == "api.openai.com" else "max_tokens"
+    max_output_tokens = max_output_tokens or 1024
     limit_field = token_limit_field or usual_field
     asked = {limit_field: max_output_tokens, "temperature": temperature, "seed": seed}
     settings: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}

@@ -5,6 +5,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from sitegen.errors import InputError, unknown
+from sitegen.formats.worksheet import Row
 from sitegen.model import Case, Project, Recording, Variant
 
 Item = TypeVar("Item")
@@ -31,6 +32,10 @@ def positions_of(case: Case, variant_id: str) -> list[int]:
 
 def label(case_name: str, variant_id: str) -> str:
     return f'case "{case_name}", variant "{variant_id}"'
+
+
+def row_name(row: Row) -> str:
+    return f"row {row.id} ({label(row.case, row.variant)})"
 
 
 def spliced(items: tuple[Item, ...], position: int, *new: Item) -> tuple[Item, ...]:

@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sitegen.edit.lookup import find_case, label, with_cases
+from sitegen.edit.lookup import find_case, label, row_name, with_cases
 from sitegen.edit.worksheets import make_worksheet
-from sitegen.errors import InputError, plural
+from sitegen.errors import InputError, first, plural
 from sitegen.formats.worksheet import Receipt, Row, Worksheet
 from sitegen.model import Case, Project, Recording, Usage, input_hash, render
-
-_MOST_NAMED = 5
 
 
 class Recorded(NamedTuple):
@@ -39,11 +37,15 @@ def record_worksheet(
         if earlier and not earlier.error:  # a failed call may be made again, and its row filled anew
             problem = problem or "it was recorded with other text (--again records it as a further trial)"
         if problem:
-            blocked.append(f"row {row.id} ({label(row.case, row.variant)}): {problem}")
+            blocked.append(f"{row_name(row)}: {problem}")
         else:
             added[row.case].append(recording)
     if blocked:
-        raise InputError(_blocked_message(blocked))
+        listed = "\n".join(first(blocked, 5))
+        raise InputError(
+            f"nothing was recorded, because of {plural(len(blocked), 'row')}:\n{listed}\n"
+            "Undo the change, or remove these rows and make a new worksheet for them."
+        )
     if not filled:
         raise InputError(
             f"nothing to record: {plural(len(worksheet.rows), 'row')}, all blank. "
@@ -88,15 +90,6 @@ def _mismatch(project: Project, case: Case | None, row: Row) -> str | None:
     if row.checks != project.checks + case.checks:
         return "the checks have changed"
     return None
-
-
-def _blocked_message(blocked: list[str]) -> str:
-    more = [f"and {len(blocked) - _MOST_NAMED:,} more"] if len(blocked) > _MOST_NAMED else []
-    listed = "".join(f"\n  {line}" for line in blocked[:_MOST_NAMED] + more)
-    return (
-        f"nothing was recorded, because of {plural(len(blocked), 'row')}:{listed}\n"
-        "Undo the change, or remove these rows and make a new worksheet for them."
-    )
 
 
 def _recording(row: Row, origin: str | None, model: str | None) -> Recording:

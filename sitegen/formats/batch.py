@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sitegen.errors import InputError
 from sitegen.files import Document
 from sitegen.formats.jsonfile import faults_located, parse_json
+from sitegen.formats.kinds import Kind, kind_of
 from sitegen.formats.places import Fault, Steps, value_at
 from sitegen.formats.replies import Reply, Settings, error_codes, http_error, openai_reply, openai_request
 from sitegen.formats.times import timestamp
@@ -54,8 +55,10 @@ def read_filled_worksheet(documents: Sequence[Document]) -> tuple[str, Worksheet
     empty = [each for each in documents if not each.data.strip()]
     documents = [each for each in documents if each not in empty] or documents
     parsed = [(each, parse_json(each, lines=True)) for each in documents]
-    results = [(each, data) for each, data in parsed if _is_batch_file(data)]
-    others = [(each.name, worksheet_from(each, data)) for each, data in parsed if not _is_batch_file(data)]
+    results = [(each, data) for each, data in parsed if kind_of(data) is Kind.BATCH]
+    others = [
+        (each.name, worksheet_from(each, data)) for each, data in parsed if kind_of(data) is not Kind.BATCH
+    ]
     if not others:
         raise InputError(
             f"{documents[0].name}: batch results do not hold their prompts. Also name the worksheet that was "
@@ -77,10 +80,6 @@ def read_filled_worksheet(documents: Sequence[Document]) -> tuple[str, Worksheet
 
 def _each_result(data: Any) -> list[tuple[Steps, Any]]:
     return [((at,), each) for at, each in enumerate(data)] if isinstance(data, list) else [((), data)]
-
-
-def _is_batch_file(data: Any) -> bool:
-    return any(isinstance(each, dict) and "custom_id" in each for _, each in _each_result(data))
 
 
 def _matching_id(result: Any, rows: dict[str, Row], worksheet: Worksheet, steps: Steps) -> str:

@@ -11,10 +11,10 @@ from sitegen.formats.archives import is_archive
 from sitegen.formats.case_sets import CaseSet, RowReader, case_set, listed_case_set
 from sitegen.formats.columns import Columns
 from sitegen.formats.inspect_ai.log import Log
+from sitegen.formats.kinds import TABLE_ENDINGS, YAML_ENDINGS, Kind, kind_of, refuse_other_kinds
 from sitegen.formats.response_tables import ResponseTable, response_table
 from sitegen.formats.results import Other, join, read_results
 from sitegen.formats.sheets import Sheet, json_sheet, table_sheet, yaml_sheet
-from sitegen.formats.sources import TABLE_ENDINGS, YAML_ENDINGS, is_own_format, refuse_responses_file
 from sitegen.model import Project
 
 Content = CaseSet | ResponseTable | Project
@@ -23,7 +23,7 @@ _JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*[\[{]")
 
 
-class Reading(NamedTuple):
+class ImportOptions(NamedTuple):
     """The options that say how files are read."""
 
     columns: Sequence[str] = ()
@@ -32,19 +32,19 @@ class Reading(NamedTuple):
     pass_score: float = 1.0
 
 
-def read_imports(documents: Sequence[Document], reading: Reading) -> list[tuple[str, Content]]:
+def read_imports(documents: Sequence[Document], options: ImportOptions) -> list[tuple[str, Content]]:
     """What the files hold, in their order and under their names. The logs of one task are one project."""
-    columns = Columns(reading.columns)
+    columns = Columns(options.columns)
     contents: dict[int, tuple[str, Content]] = {}
     results: dict[int, tuple[str, Project | Log]] = {}
     for at, document in enumerate(documents):
-        found = _read(document, columns, reading.sheet)
+        found = _read(document, columns, options.sheet)
         if isinstance(found, Sheet):
-            contents[at] = document.name, _content(found, columns, reading.variant)
+            contents[at] = document.name, _content(found, columns, options.variant)
         else:
             results[at] = document.name, found
     places = list(results)
-    for project, positions, _ in join(list(results.values()), reading.pass_score):
+    for project, positions, _ in join(list(results.values()), options.pass_score):
         names = ", ".join(documents[places[each]].name for each in positions)
         contents[places[positions[0]]] = names, project
     return [contents[at] for at in sorted(contents)]
@@ -65,8 +65,8 @@ def _read(document: Document, columns: Columns, sheet: str | None) -> Sheet | Pr
 
 
 def _json_sheet(document: Document, data: Any) -> Sheet:
-    refuse_responses_file(document, data)
-    if is_own_format(data):
+    refuse_other_kinds(document, kind := kind_of(data))
+    if kind is Kind.PROJECT:
         raise InputError(
             f"{document.name}: this is a sitegen project already. Build it, or compare with it by --baseline."
         )

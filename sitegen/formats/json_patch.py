@@ -1,6 +1,5 @@
 """Saving a changed record into the JSON text that it was read from, so that a diff shows only the change."""
 
-import json
 import re
 from functools import cache
 from typing import Any, NamedTuple
@@ -8,21 +7,11 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from sitegen.formats.jsonfile import indented_json
+from sitegen.files import Document
+from sitegen.formats.jsonfile import Span, indented_json, json_text, member_spans
 from sitegen.model import Check, unix_newlines
 
-_SEPARATORS = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"\n([ \t]+)")
-_read_value = json.JSONDecoder().raw_decode
-
-
-class _Span(NamedTuple):
-    """A member of an object or array: where it starts, where its value starts, and where both end."""
-
-    start: int
-    value: int
-    end: int
-    separator: str = ""  # the comma and the space before it
 
 
 class _Member(NamedTuple):
@@ -32,10 +21,10 @@ class _Member(NamedTuple):
 
 def patched_json(data: bytes, old: Struct, new: Struct) -> bytes:
     """`data`, which holds `old`, changed to hold `new`, as UTF-8. The rest keeps its spelling and order."""
-    text = data.decode(json.detect_encoding(data), "surrogatepass")
+    text = json_text(Document("the project", data))
     newline = "\r\n" if "\r\n" in text else "\n"
     text = unix_newlines(text).strip()
-    patched = _Patcher(text).value(_Span(0, 0, len(text)), old, new, "") + "\n"
+    patched = _Patcher(text).value(Span(0, 0, len(text)), old, new, "") + "\n"
     return patched.replace("\n", newline).encode("utf-8", "backslashreplace")
 
 
@@ -45,13 +34,13 @@ class _Patcher:
         first = _INDENT.search(text)
         self._indent = first[1] if first else "  "
 
-    def value(self, span: _Span, old: Any, new: Any, pad: str) -> str:
+    def value(self, span: Span, old: Any, new: Any, pad: str) -> str:
         """`pad` is the indentation of the line on which the value starts."""
         if old is new or (isinstance(old, str | Check) and old == new):
             return self._text[span.value : span.end]
         is_record = isinstance(old, Struct) and type(old) is type(new)
         is_array = isinstance(old, tuple) and isinstance(new, tuple)
-        spans = self._spans(span) if is_record or is_array else {}
+        spans = member_spans(self._text, span.value) if is_record or is_array else {}
         is_one_line_file = span.value == 0 and "\n" not in self._text
         if not spans or is_one_line_file:
             return self._fresh(new, pad)
@@ -70,29 +59,10 @@ class _Patcher:
             text = re.sub(r"(?m)^ +", lambda spaces: self._indent * (len(spaces[0]) // 2), text)
         return text.replace("\n", "\n" + pad)
 
-    def _spans(self, span: _Span) -> dict[Any, _Span]:
-        """The members of an object by key, or of an array by position."""
-        text, position, separator = self._text, self._skip(span.value + 1), ""
-        found: dict[Any, _Span] = {}
-        while text[position] not in "]}":
-            key, start = len(found), position
-            if text[span.value] == "{":
-                key, position = _read_value(text, position)
-                position = self._skip(position)
-            end = _read_value(text, position)[1]
-            found[key] = _Span(start, position, end, separator)
-            position = self._skip(end)
-            separator = text[end:position]
-        return found
-
-    def _skip(self, position: int) -> int:
-        match = _SEPARATORS.match(self._text, position)
-        return match.end() if match else position
-
-    def _patched(self, span: _Span, old: object, new: object, pad: str) -> _Member:
+    def _patched(self, span: Span, old: object, new: object, pad: str) -> _Member:
         return _Member(self._text[span.start : span.value] + self.value(span, old, new, pad), span.separator)
 
-    def _object(self, spans: dict[str, _Span], old: Struct, new: Struct, pad: str) -> list[_Member]:
+    def _object(self, spans: dict[str, Span], old: Struct, new: Struct, pad: str) -> list[_Member]:
         members, order, place = {}, list(spans), 0
         for name, key in zip(new.__struct_fields__, new.__struct_encode_fields__, strict=True):
             before, after = getattr(old, name), getattr(new, name)
@@ -108,7 +78,7 @@ class _Patcher:
         return [members[key] for key in order]
 
     def _array(
-        self, spans: dict[int, _Span], old: tuple[Any, ...], new: tuple[Any, ...], pad: str
+        self, spans: dict[int, Span], old: tuple[Any, ...], new: tuple[Any, ...], pad: str
     ) -> list[_Member]:
         positions, kept = {id(item): at for at, item in enumerate(old)}, {id(item) for item in new}
         members, at = [], -1

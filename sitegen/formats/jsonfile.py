@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,12 +18,13 @@ from sitegen.model import MAX_NESTING, MAX_TEXT, unix_newlines
 
 TOO_DEEP = f"this is nested past the limit of {MAX_NESTING} levels. Flatten it."
 _SPACE = re.compile(r"[\s,:]*")
+_read_value = json.JSONDecoder().raw_decode
 _VALUE_START = re.compile(r"[^ \t\r\n]")
 _CARRIAGE_RETURN = re.compile(r"\\(?:r|u000[dD])")
 
 
-def _text(document: Document) -> str:
-    return document.data.decode(json.detect_encoding(document.data), "surrogatepass")
+def json_text(document: Document, errors: str = "surrogatepass") -> str:
+    return document.decoded(json.detect_encoding(document.data), errors)
 
 
 class Lines(list[Any]):
@@ -50,7 +51,7 @@ def parse_json(document: Document, *, lines: bool = False, allow_nan: bool = Fal
         return marker
 
     try:
-        text = _text(document)
+        text = json_text(document)
         decoder = json.JSONDecoder(object_pairs_hook=mapping, parse_constant=float if allow_nan else constant)
         data = _values(decoder, text) if lines else decoder.decode(text)
         if faults:
@@ -63,9 +64,6 @@ def parse_json(document: Document, *, lines: bool = False, allow_nan: bool = Fal
         raise InputError(
             f"{document.name}, line {error.lineno}, column {error.colno}: {_mend(error)}"
         ) from None
-    except UnicodeDecodeError as error:
-        line = document.data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{document.name}, line {line}: this is not UTF-8 text. Save it as UTF-8.") from None
     except ValueError:
         raise InputError(f"{document.name}: a number has too many digits. Put it in quotes.") from None
     except RecursionError:
@@ -139,31 +137,43 @@ def check_limits(value: Any, steps: Steps) -> None:
             raise Fault(steps + inner, "this number is too large, or NaN. Put it in quotes.")
 
 
+class Span(NamedTuple):
+    """A member of an object or array: where it starts, where its value starts, and where both end."""
+
+    start: int
+    value: int
+    end: int
+    separator: str = ""  # the comma and the space before it
+
+
+def _skip(text: str, position: int) -> int:
+    match = _SPACE.match(text, position)
+    return match.end() if match else position
+
+
+def member_spans(text: str, opening: int) -> dict[Any, Span]:
+    """The members of the object that opens there by key, or of the array by position."""
+    position, separator = _skip(text, opening + 1), ""
+    found: dict[Any, Span] = {}
+    while text[position] not in "]}":
+        key, start = len(found), position
+        if text[opening] == "{":
+            key, position = _read_value(text, position)
+            position = _skip(text, position)
+        end = _read_value(text, position)[1]
+        found[key] = Span(start, position, end, separator)
+        position = _skip(text, end)
+        separator = text[end:position]
+    return found
+
+
 def line_of(text: str, steps: Steps) -> int:
     """The line of the value at `steps`, or of the nearest value that holds it."""
-    decoder = json.JSONDecoder()
-
-    def skip(position: int) -> int:
-        return _SPACE.match(text, position).end()  # type: ignore[union-attr]
-
-    start = skip(0)
+    start = _skip(text, 0)
     for step in steps:
-        if text[start] not in "[{":
+        if text[start] not in "[{" or not (span := member_spans(text, start).get(step)):
             break
-        is_object, position, index, found = text[start] == "{", skip(start + 1), 0, None
-        while text[position] not in "]}":
-            key: object = index
-            if is_object:
-                key, position = decoder.raw_decode(text, position)
-                position = skip(position)
-            if key == step:
-                found = position  # the last of a repeated key is the one to point at
-                if not is_object:
-                    break
-            position, index = skip(decoder.raw_decode(text, position)[1]), index + 1
-        if found is None:
-            break
-        start = found
+        start = span.value
     return text.count("\n", 0, start) + 1
 
 
@@ -173,7 +183,7 @@ def faults_located(document: Document, data: Any) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        raise fault.located(document.name, data, _line_finder(_text(document), data)) from None
+        raise fault.located(document.name, data, _line_finder(json_text(document), data)) from None
 
 
 def indented_json(value: object) -> str:

@@ -8,18 +8,15 @@ from typing import Any
 from sitegen.errors import InputError
 from sitegen.files import Document
 from sitegen.formats import jsonfile
+from sitegen.formats.kinds import YAML_ENDINGS
 from sitegen.formats.places import Fault, convert, value_at
 from sitegen.model import MAX_TEXT, Check, Name, unix_newlines
 
-_YAML_ENDINGS = (".yaml", ".yml")
 _LIST_MARKER = re.compile(r"^(?:[-*•]|\d+[.)])(?:\s+|$)")
 
 
 def read_text(document: Document) -> str:
     text = unix_newlines(document.text())
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{document.name}, line {line}: this holds a NUL character. Save it as UTF-8 text.")
     if len(text) > MAX_TEXT:
         raise InputError(f"{document.name}: past the limit of {MAX_TEXT:,} characters a text. Shorten it.")
     return text
@@ -41,7 +38,7 @@ def read_prompt(document: Document) -> str:
 
 def read_criteria(document: Document) -> tuple[str, ...]:
     """A JSON or YAML list, or in any other file one a line, with or without list markers."""
-    if not document.name.lower().endswith((".json", *_YAML_ENDINGS)):
+    if not document.name.lower().endswith((".json", *YAML_ENDINGS)):
         return _criteria_lines(document)
     with _listed(document, "criteria") as items:
         texts = [each.strip() if isinstance(each, str) else each for each in items]
@@ -72,7 +69,7 @@ def read_checks(document: Document) -> tuple[Check, ...]:
 @contextmanager
 def _listed(document: Document, key: str) -> Iterator[Any]:
     """The list that a file holds, alone or under `key`. A Fault raised inside is reported at its line."""
-    if document.name.lower().endswith(_YAML_ENDINGS):
+    if document.name.lower().endswith(YAML_ENDINGS):
         from sitegen.formats import yamlfile  # slow to import
 
         data = yamlfile.parse_yaml(document)

@@ -11,13 +11,13 @@ from sitegen.formats import jsonfile, yamlfile
 from sitegen.formats.archives import Archive, is_archive
 from sitegen.formats.columns import Columns
 from sitegen.formats.external import plain_text
+from sitegen.formats.kinds import LIST_KEYS
 from sitegen.formats.places import Fault, Steps
 from sitegen.formats.tables import Table, read_delimited
 from sitegen.formats.workbooks import read_workbook
 
 Locator = Callable[[], AbstractContextManager[None]]
 
-_LIST_KEYS = ("cases", "tests", "rows", "data", "samples", "examples", "items", "records", "responses")
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
 
@@ -54,7 +54,7 @@ def table_sheet(document: Document, columns: Columns, sheet_name: str | None) ->
         for _, cells in table.rows
     ]
     notes = (f"Passed over {plural(table.titles, table.unit)} above the header.",) if table.titles else ()
-    return Sheet(place, "table", headings, rows, partial(_located_in_table, table), notes)
+    return Sheet(place, "table", headings, rows, partial(_located_in_table, table), table.notes + notes)
 
 
 @contextmanager
@@ -79,7 +79,7 @@ def yaml_sheet(document: Document) -> Sheet:
 
 
 def _records(name: str, kind: str, root: Any, in_file: Locator) -> Sheet:
-    key = next((key for key in _LIST_KEYS if key in root), None) if isinstance(root, dict) else None
+    key = next((key for key in LIST_KEYS if key in root), None) if isinstance(root, dict) else None
     rows = root[key] if key else [root] if isinstance(root, dict) else root
 
     @contextmanager

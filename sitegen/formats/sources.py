@@ -3,27 +3,24 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sitegen.errors import InputError, choices
 from sitegen.files import Document, read_document
 from sitegen.formats.jsonfile import parse_json
-from sitegen.formats.places import value_at
+from sitegen.formats.kinds import Kind, is_table_or_yaml, kind_of, refuse_other_kinds
 from sitegen.formats.project import project_from
-from sitegen.formats.worksheet import is_worksheet
 from sitegen.model import Project
 
 if TYPE_CHECKING:
     from sitegen.formats.inspect_ai.log import Log
 
 SOURCE_ENDINGS = (".json", ".jsonl", ".eval")
-TABLE_ENDINGS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm")
-YAML_ENDINGS = (".yaml", ".yml")
 _NOT_A_SOURCE = (
     "this is not a sitegen project, a promptfoo JSON export or an Inspect log. If it holds cases or "
     "responses, add them to a project with `sitegen import FILE --into PROJECT`. Otherwise leave it out."
 )
-_OWN_FORMAT = re.compile(rb'"format"\s*:\s*"sitegen-')
+_PROJECT_FORMAT = re.compile(rb'"format"\s*:\s*"sitegen-project"')
 _INSPECT_LISTINGS = ("logs.json", "listing.json", "eval-set.json")
 
 
@@ -104,10 +101,11 @@ def _projects(
 
 def _read(document: Document, from_folder: bool) -> "Project | Log | None":
     """None for a file that is passed over."""
-    may_be_ours = _OWN_FORMAT.search(document.data) and not document.name.endswith(".jsonl")
-    data = parse_json(document) if may_be_ours else None
-    if not is_own_format(data):
-        if PurePath(document.name).suffix.lower() in TABLE_ENDINGS + YAML_ENDINGS:
+    # A project is parsed here, so that the readers of other tools' results need not be loaded.
+    may_be_project = _PROJECT_FORMAT.search(document.data) and not document.name.endswith(".jsonl")
+    data = parse_json(document) if may_be_project else None
+    if kind_of(data) is None:
+        if is_table_or_yaml(document):
             raise InputError(f"{document.name}: {_NOT_A_SOURCE}")
 
         from sitegen.formats.results import Other, read_results
@@ -116,30 +114,10 @@ def _read(document: Document, from_folder: bool) -> "Project | Log | None":
         if not isinstance(results, Other):
             return results
         data = results.data
-    if from_folder and (is_worksheet(data) or _is_batch(data)):
-        return None
-    refuse_responses_file(document, data)
-    if is_own_format(data):
+    kind = kind_of(data)
+    if kind is Kind.PROJECT:
         return project_from(document, data)
-    if from_folder and PurePath(document.name).name in _INSPECT_LISTINGS:
+    if from_folder and (kind or PurePath(document.name).name in _INSPECT_LISTINGS):
         return None
+    refuse_other_kinds(document, kind)
     raise InputError(f"{document.name}: {_NOT_A_SOURCE}")
-
-
-def is_own_format(data: Any) -> bool:
-    if not isinstance(data, dict):
-        return False
-    return str(data.get("format")).startswith("sitegen-") or {"variants", "cases"} <= data.keys()
-
-
-def _is_batch(data: Any) -> bool:
-    return any(value_at(data, (*steps, "custom_id")) for steps in ((), (0,), ("requests", 0)))
-
-
-def refuse_responses_file(document: Document, data: Any) -> None:
-    """Worksheets and batch files have a command of their own."""
-    if is_worksheet(data) or _is_batch(data):
-        raise InputError(
-            f"{document.name}: this is a {'worksheet' if is_worksheet(data) else 'batch file'}. "
-            "Add its responses to their project with `sitegen record`."
-        )

@@ -1,6 +1,7 @@
 """The one path by which commands change a project file."""
 
 import os
+import shlex
 from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -10,6 +11,7 @@ from sitegen.errors import InputError
 from sitegen.files import MAX_FILE_BYTES, Document, locked, read_document, replace_file
 from sitegen.formats.json_patch import patched_json
 from sitegen.formats.jsonfile import dump_json, parse_json
+from sitegen.formats.kinds import holds_results
 from sitegen.formats.places import Fault
 from sitegen.formats.project import checked_project, read_project
 from sitegen.model import Project
@@ -18,7 +20,19 @@ Report = TypeVar("Report")
 
 
 def load_project(path: Path) -> Project:
-    return read_project(read_document(path))
+    return _project_in(read_document(path))
+
+
+def _project_in(document: Document) -> Project:
+    try:
+        return read_project(document)
+    except InputError:
+        if not holds_results(document):
+            raise
+    raise InputError(
+        f"{document.name}: these are another tool's results, which sitegen never changes. Make a project "
+        f"of them with `sitegen import {shlex.quote(document.name)} --into PROJECT`, and use that."
+    )
 
 
 def update_project(
@@ -37,7 +51,7 @@ def update_project(
         raise InputError(f"{path}: no such project. Check the path, or start one with `sitegen init`.")
     with nullcontext() if dry_run else locked(path):
         before = _contents(path)
-        old = start if before is None and start else read_project(before or read_document(path))
+        old = start if before is None and start else _project_in(before or read_document(path))
         new, report = change(old)
         if new is old and before is not None:
             return report

@@ -30,6 +30,7 @@ class Table(NamedTuple):
     headings: list[str]
     rows: list[Line]
     titles: int
+    notes: tuple[str, ...] = ()
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -87,12 +88,7 @@ def table_of(name: str, unit: str, lines: list[Line], is_heading: IsHeading) -> 
 
 
 def read_delimited(document: Document, is_heading: IsHeading) -> Table:
-    text = unix_newlines(document.text())
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"{document.name}, line {line}: this is not UTF-8 text, or holds a NUL. Save it as UTF-8."
-        )
+    text = unix_newlines(document.text('In Excel, save it as "CSV UTF-8", or import the .xlsx itself.'))
     if text.startswith("```"):
         raise InputError(f"{document.name}, line 1: it is wrapped in a code fence. Remove the ``` lines.")
     csv.field_size_limit(MAX_TEXT)

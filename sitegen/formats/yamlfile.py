@@ -152,12 +152,18 @@ def parse_yaml(document: Document) -> Any:
 
 
 def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
-    is_open_quote = "quoted scalar" in (error.context or "") and "escape" not in (error.problem or "")
+    is_escape = re.search("escape|hexa?decimal", error.problem or "")
+    is_open_quote = "quoted scalar" in (error.context or "") and not is_escape
     mark = error.context_mark if is_open_quote else error.problem_mark
     line = mark.line + 1 if mark else 1
     nearby = "\n".join(text.split("\n")[max(line - 2, 0) : line])
     if "nesting" in (error.problem or ""):
         problem = TOO_DEEP
+    elif is_escape:
+        problem = (
+            "not valid YAML: inside double quotes, a backslash starts an escape. "
+            r"Put a pattern or a path in single quotes, as in 'ORD-\d+'."
+        )
     elif is_open_quote:
         problem = "not valid YAML: a quote opens here and never closes. Close it."
     elif re.search(r"^```", nearby, re.MULTILINE):

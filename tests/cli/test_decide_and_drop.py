@@ -1,7 +1,7 @@
 import pytest
 
 from tests.edit_helpers import evidence, read, refused, run, saved_reviews, terminal
-from tests.helpers import case, project, write
+from tests.helpers import case, project, sitegen, write
 
 ONE_A = ("--case", "one", "--variant", "A")
 
@@ -53,8 +53,9 @@ def test_dry_runs_write_nothing(path):
 
 def test_drop_says_what_is_lost_and_asks(path):
     before = path.read_bytes()
-    said = run("drop", path, "--case", "one", stdin="\n").output
-    assert 'case "one", with 3 recordings, 3 reviews and 0 grades' in said and "Nothing was dropped" in said
+    declined = sitegen("drop", path, "--case", "one", stdin="\n", status=2)
+    assert 'case "one", with 3 recordings, 3 reviews and 0 grades' in declined.stdout
+    assert "nothing was changed" in declined.stderr
     assert "--yes" in refused("drop", path, "--case", "one", stdin="")
     assert path.read_bytes() == before
     run("drop", path, "--case", "one", stdin="y\n")

@@ -180,3 +180,18 @@ def test_pitfall_08_text_on_the_terminal_stays_text(tmp_path):
         child.end()
     assert child.screen.count("[bold]x[/bold] ⟦U+001B⟧[2J") == 4 and "│   PASS  forged" in child.screen
     assert not any(text in child.screen for text in ("\x1b[2J", "\x07", "Ab1Ab1"))
+
+
+def test_ctrl_c_keeps_a_note_that_is_being_typed(path):
+    with terminal("review", path) as child:
+        child.answer(KEY, "pf")
+        child.answer(NOTE, "Half a thoughx\x7ft é")
+        child.see("é")
+        child.sendintr()
+        child.end(130)
+    assert saved_reviews(path)[0]["note"] == "Half a thought é"
+    with terminal("review", path) as child:
+        child.answer(KEY, "\n\n")
+        child.answer("Note (Enter keeps it): ", "and more\x03")
+        child.end(130)
+    assert saved_reviews(path)[0]["note"] == "Half a thought é\nand more"

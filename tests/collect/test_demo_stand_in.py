@@ -4,7 +4,7 @@ import pytest
 
 from sitegen.collect.demo import demo_reply
 from sitegen.model import DEMO_MODEL
-from tests.helpers import sitegen
+from tests.helpers import case, project, sitegen, write
 
 MESSAGE = "Potworld sells it for less, so what about order 8812?"
 
@@ -53,3 +53,27 @@ def test_a_newcomer_gets_a_whole_comparison_that_says_it_is_no_model(tmp_path):
     ]
     assert (len(comparison["helped"]), comparison["hurt"]) == (4, ["price-match"])
     assert "not a model" in sitegen("report", "p.json", "--format", "html", cwd=tmp_path).stdout
+
+
+def test_run_takes_its_file_and_variant_as_other_commands_do(tmp_path):
+    write(tmp_path / "p.json", project(case("one")))
+    arguments = ("run", "p.json", "-o", "out.json", "--api", "demo", "--variant", "B")
+    assert "Next: sitegen run p.json --output out.json" in sitegen(*arguments, cwd=tmp_path).stdout
+    sitegen(*arguments, "--run", cwd=tmp_path)
+    rows = json.loads((tmp_path / "out.json").read_text())["rows"]
+    assert [row["variant"] for row in rows if row["output"]] == ["B"]
+    for files in ((), ("p.json", "--input", "p.json")):
+        assert "Name one project" in sitegen("run", *files, "-o", "o.json", cwd=tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run p.json -o o.json --api demo --temperature nan",
+        "run p.json -o o.json --api demo --timeout nan",
+        "worksheet p.json -o o.json --batch b.jsonl --model m --temperature inf",
+        "import r.json --into p.json --pass-score nan",
+    ],
+)
+def test_a_number_must_be_finite(tmp_path, command):
+    assert "is not a number" in sitegen(*command.split(), cwd=tmp_path, status=2).stderr

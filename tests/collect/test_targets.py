@@ -28,7 +28,6 @@ def target(**changes):
         ({"base_url": "https://models.invalid:99999"}, "not a web address"),
         ({"base_url": "https://models.invalid:port"}, "not a web address"),
         ({"model": " "}, "--model is missing"),
-        ({"temperature": float("nan")}, "not a usable number"),
         ({"api": "anthropic", "seed": 0}, "--seed does not apply"),
         ({"api": "anthropic", "anthropic_version": "new"}, "is no date"),
         ({"params": ["top_p"]}, "not KEY=VALUE"),

@@ -5,11 +5,13 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from msgspec.structs import replace
 
 from sitegen.errors import InputError
+from sitegen.files import locked
 from sitegen.formats.store import load_project, update_project
 from tests.edit_helpers import filled_worksheet, read, saved_reviews
 from tests.helpers import SITEGEN, case, project, write
@@ -34,7 +36,7 @@ def path(tmp_path):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.suffix != ".lock"}
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
 def test_a_killed_writer_leaves_the_old_file_or_the_new_one(path):
@@ -111,3 +113,17 @@ def test_a_read_only_project_is_not_replaced(path):
     command = [*_as_ordinary_user(), *SITEGEN, "drop", path, "--case", "one", "--yes"]
     assert "is read-only" in subprocess.run(command, capture_output=True, text=True).stderr
     assert read(path)["cases"]
+
+
+def test_a_lock_admits_one_holder_at_a_time_and_leaves_no_file(tmp_path):
+    counter = tmp_path / "count"
+    counter.write_text("0")
+    (tmp_path / ".count.lock").touch()  # of a killed command
+
+    def add_one(_):
+        with locked(counter):
+            counter.write_text(str(int(counter.read_text()) + 1))
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add_one, range(800)))
+    assert (counter.read_text(), list(tmp_path.iterdir())) == ("800", [counter])
