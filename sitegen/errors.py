@@ -26,9 +26,10 @@ def choices(names: Iterable[str]) -> str:
     return text + (f" and {len(listed) - _MOST_CHOICES:,} more" if len(listed) > _MOST_CHOICES else "")
 
 
-def first(lines: Sequence[str], most: int) -> list[str]:
-    """The first lines of a list, indented, and how many more there are."""
-    more = [f"and {len(lines) - most:,} more"] if len(lines) > most else []
+def first(lines: Sequence[str], most: int, of: int = 0) -> list[str]:
+    """The first lines of a list, indented, and how many more there are. `of` counts a list already cut."""
+    left = (of or len(lines)) - most
+    more = [f"and {left:,} more"] if left > 0 else []
     return [f"  {line}" for line in (*lines[:most], *more)]
 
 

@@ -20,11 +20,12 @@ MAX_VARIANTS = 50
 MAX_RECORDINGS = 1_000
 MAX_DECISIONS = 100
 MAX_NESTING = 200
+MAX_AMOUNT = 10**15
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_TEXT)]
-Count = Annotated[int, Meta(ge=0, le=10**15)]
-Amount = Count | Annotated[float, Meta(ge=0, le=1e15)]
+Count = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
+Amount = Count | Annotated[float, Meta(ge=0, le=MAX_AMOUNT)]
 
 
 def canonical(value: object) -> str:

@@ -18,6 +18,10 @@ class Number(click.FloatRange):
         number = super().convert(value, param, ctx)
         return number if math.isfinite(number) else self.fail(f"{value} is not a number.", param, ctx)
 
+    def _describe_range(self) -> str:
+        # Without bounds, click's help would say "x<=None".
+        return "" if self.min is None and self.max is None else super()._describe_range()
+
 
 def _size(context: click.Context, option: click.Parameter, text: str) -> int | None:
     if text.lower() == "none":

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sitegen.errors import InputError, choices, plural, unknown
 from sitegen.formats.case_checks import VALUE_CHECKS
 from sitegen.formats.case_sets import CaseSet
+from sitegen.formats.naming import hashed_name
 from sitegen.model import Case, Project
 
 
@@ -27,8 +28,29 @@ def names_taken(names: Sequence[str], detail: str = "") -> InputError:
     )
 
 
+def without_vars(project: Project, names: frozenset[str], given: Sequence[Case]) -> tuple[Project, set[str]]:
+    """Take the vars of these casefolded names from the cases that a file gives, and name those cases."""
+    named, inputs = {case.name for case in given}, {case.input for case in given}
+    taken, cases, changed = {case.name for case in project.cases}, [], set()
+    for case in project.cases:
+        kept = {name: text for name, text in case.vars.items() if name.casefold() not in names}
+        is_hashed = kept != case.vars and case.name == hashed_name(case)
+        if kept != case.vars and (
+            case.name in named or ((is_hashed or "" in named) and case.input in inputs)
+        ):
+            case = replace(case, vars=kept)
+            # A case that was named after its input and vars has another name in the file now.
+            if is_hashed and case.name not in named and hashed_name(case) not in taken:
+                case = replace(case, name=hashed_name(case))
+                taken.add(case.name)
+            changed.add(case.name)
+        cases.append(case)
+    return replace(project, cases=tuple(cases)) if changed else project, changed
+
+
 def add_cases(project: Project, case_set: CaseSet, *, update: bool = False) -> tuple[Project, list[str]]:
     """The project with the cases appended or updated, and what happened, in sentences."""
+    project, stripped = without_vars(project, case_set.ignored if update else frozenset(), case_set.cases)
     cases = {case.name: case for case in project.cases}
     taken = [case.name for case in case_set.cases if case.name in cases]
     if taken and not update:
@@ -37,7 +59,7 @@ def add_cases(project: Project, case_set: CaseSet, *, update: bool = False) -> t
     for case in case_set.cases:
         if old := cases.get(case.name):
             case = replace(old, **{field: getattr(case, field) for field in case_set.fields})
-            changed += case != old
+            changed += case != old or case.name in stripped
         cases[case.name] = case
     added = len(case_set.cases) - len(taken)
     report = [

@@ -5,8 +5,10 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from sitegen.edit.add_cases import without_vars
 from sitegen.errors import choices, plural, unknown
-from sitegen.formats.external import case_names, common_template
+from sitegen.formats.external import common_template
+from sitegen.formats.naming import case_names
 from sitegen.formats.places import Fault
 from sitegen.formats.response_tables import ResponseRow, ResponseTable
 from sitegen.model import Case, Project, Recording, Variant, external_basis, input_hash, is_current, render
@@ -97,9 +99,11 @@ def with_case_vars(table: ResponseTable) -> ResponseTable:
 
 
 def add_responses(
-    project: Project, table: ResponseTable, *, assume_current: bool = False
+    project: Project, table: ResponseTable, *, assume_current: bool = False, update: bool = False
 ) -> tuple[Project, list[str]]:
     """The project with a recording for each new row, and what happened, in sentences."""
+    ignored = table.ignored if update else frozenset()
+    project, stripped = without_vars(project, ignored, [row.case for row in table.rows])
     finder, variants = _CaseFinder(project), {variant.id: variant for variant in project.variants}
     known = {(case.name, each.origin) for case in project.cases for each in case.recordings}
     added: dict[str, list[Recording]] = {}
@@ -118,6 +122,8 @@ def add_responses(
                 raise Fault((at,), fault.problem) from None
     cases = (replace(c, recordings=(*c.recordings, *added.get(c.name, ()))) for c in finder.cases.values())
     report = _report(table, added.values(), len(finder.cases) - len(project.cases), stale)
+    if stripped:
+        report.append(f"Removed the vars of ignored columns from {plural(len(stripped), 'case')}.")
     return replace(project, cases=tuple(cases)) if added else project, report
 
 
@@ -137,7 +143,13 @@ def _recording(row: ResponseRow, variant: Variant, case: Case, project: Project,
             "or use --assume-current if it is the one that the project has now.",
         )
     sent = (system if row.system is None else row.system, row.prompt or prompt)
+    today = input_hash(case)
+    # A prompt that holds today's input may hold more of it, which has been removed since.
+    gives_input = input_hash(row.case) == today
     current = sent == (system, prompt)
+    if variant.external and not gives_input:  # nothing renders its prompt, but the case may know it as old
+        sources = {each.input_hash for each in case.recordings if each.prompt == sent[1]} - {None}
+        current = current and (not sources or today in sources)
     return Recording(
         variant=variant.id,
         system=sent[0] or None,
@@ -148,7 +160,7 @@ def _recording(row: ResponseRow, variant: Variant, case: Case, project: Project,
         recorded_at=row.recorded_at or None,
         origin=row.origin,
         basis=external_basis(variant, case) if variant.external and current else None,
-        input_hash=input_hash(case) if current or row.case.input or case.input in sent[1] else None,
+        input_hash=today if current or gives_input else None,
         checks=project.checks + case.checks,
         usage=row.usage,
     )

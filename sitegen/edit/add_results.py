@@ -37,7 +37,12 @@ def add_results(project: Project, results: Project, *, update: bool = False) -> 
     if differing and not update:
         raise names_taken(differing, " with another input or other assertions")
     for new in results.cases:
-        cases[new.name] = _merged(cases[new.name], new) if new.name in cases else new
+        if new.name not in cases:
+            cases[new.name] = new
+        elif not _is_only_named(new):
+            cases[new.name] = _merged(cases[new.name], new)
+    if unreached := sum(map(_is_only_named, results.cases)):
+        report.append(f"Not reached by an unfinished run: {plural(unreached, 'case')}.")
 
     merged = replace(project, variants=tuple(variants.values()), cases=tuple(cases.values()))
     added = recording_count(merged) - recording_count(project)
@@ -56,7 +61,14 @@ def _graded(case: Case) -> set[Check]:
     return {check for check in case.checks if check.type == "graded"}
 
 
+def _is_only_named(case: Case) -> bool:
+    """An unfinished run gives just the name of a case that it did not reach."""
+    return case == Case(case.name, "")
+
+
 def _differs(old: Case, new: Case) -> bool:
+    if _is_only_named(old) or _is_only_named(new):
+        return False
     other_checks = bool(_graded(old) and _graded(new)) and _graded(old) != _graded(new)
     return other_checks or (old.input, old.vars) != (new.input, new.vars)
 

@@ -1,5 +1,6 @@
 """Applying the contents of imported files to a project, one after the other."""
 
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,11 +9,12 @@ from msgspec.structs import replace
 from sitegen.edit.add_cases import add_cases, with_checks_from
 from sitegen.edit.add_responses import add_responses, variants_in, with_case_vars
 from sitegen.edit.add_results import add_results, recording_count, with_variant_id
-from sitegen.errors import InputError, plural
+from sitegen.errors import InputError, about, choices, first, plural
 from sitegen.formats.case_sets import CaseSet
 from sitegen.formats.imports import Content
+from sitegen.formats.packs import blank_project
 from sitegen.formats.response_tables import ResponseTable
-from sitegen.model import FORMAT, VERSION, Project, Variant
+from sitegen.model import Project, Variant, template_parts
 
 
 class Merging(NamedTuple):
@@ -44,8 +46,8 @@ def starting_project(name: str, contents: Sequence[tuple[str, Content]]) -> Proj
         if not isinstance(content, CaseSet):
             for variant in content.variants if isinstance(content, Project) else variants_in(content):
                 variants.setdefault(variant.id, variant)
-    first = tuple(variants.values()) or (Variant(id="A", prompt="{{input}}"),)
-    return Project(format=FORMAT, version=VERSION, name=name, notes=notes, variants=first, cases=())
+    blank = blank_project(name)
+    return replace(blank, notes=notes, variants=tuple(variants.values()) or blank.variants)
 
 
 def losses(project: Project) -> str:
@@ -65,17 +67,46 @@ def import_contents(
         project = replace(project, cases=())
     for name, content in contents:
         if isinstance(content, ResponseTable):
-            project, report = add_responses(project, content, assume_current=merging.assume_current)
+            project, report = add_responses(
+                project, content, assume_current=merging.assume_current, update=merging.update
+            )
         else:
-            try:
+            with about(name):
                 if isinstance(content, Project):
                     project, report = add_results(project, content, update=merging.update)
                 else:
                     if merging.checks_from:
                         content = with_checks_from(original, merging.checks_from, content)
                     project, report = add_cases(project, content, update=merging.update)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-        notes = () if isinstance(content, Project) else content.notes
+        notes = (
+            ()
+            if isinstance(content, Project)
+            else (*content.notes, *_unused_vars(project, content.var_columns))
+        )
         lines += [f"{name}: {report[0]}", *(f"  {line}" for line in (*notes, *report[1:]))]
-    return project, lines
+    return project, lines + _alike_tags(project)
+
+
+def _unused_vars(project: Project, columns: Sequence[str]) -> list[str]:
+    templates = [text or "" for variant in project.variants for text in (variant.system, variant.prompt)]
+    used = {slot for text in templates for slot in template_parts(text)[1::2]}
+    held = {name for case in project.cases for name in case.vars}
+    if not (unused := [name for name in columns if name in held - used]):
+        return []
+    options = shlex.join(word for name in unused for word in ("--column", f"ignore={name}"))
+    return [
+        f"warning: no prompt uses {choices(unused)}, but vars are published with each case. "
+        f"To leave them out, import again with --update {options}"
+    ]
+
+
+def _alike_tags(project: Project) -> list[str]:
+    spellings: dict[str, list[str]] = {}
+    for tag in dict.fromkeys(tag for case in project.cases for tag in case.tags):
+        spellings.setdefault(tag.casefold(), []).append(tag)
+    if not (alike := [choices(tags) for tags in spellings.values() if len(tags) > 1]):
+        return []
+    return [
+        "warning: these tags differ only in letter case, and are counted apart. Spell them alike.",
+        *first(alike, 5),
+    ]

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from sitegen.errors import InputError, choices, plural, unknown
+from sitegen.errors import InputError, choices, first, plural, unknown
 from sitegen.formats.case_checks import expected, json_in_cell, phrases, written_checks
 from sitegen.formats.chats import is_chat, transcript
 from sitegen.formats.columns import CASE_ROLES, Columns
-from sitegen.formats.external import case_names, limit_cases, plain_name, split_input, tags_of
+from sitegen.formats.external import limit_cases
+from sitegen.formats.naming import case_names, plain_name, split_input, tags_of
 from sitegen.formats.places import Fault, Steps
 from sitegen.formats.promptfoo.cases import is_test_list, listed_cases, special_cells
 from sitegen.formats.sheets import Sheet, as_typed, is_blank, typed
@@ -18,6 +19,8 @@ from sitegen.model import Case, canonical
 
 _YAML_KEYS = ("id", "input", "vars", "tags", "checks", "expect")
 _CHECK_ROLES = ("checks", "expect", "contains", "not-contains")
+_SEPARATOR = re.compile(r"\S ?([;|]|,(?!\d)) ?\S")
+_MOST_WARNED = 5
 
 
 class CaseSet(NamedTuple):
@@ -27,13 +30,15 @@ class CaseSet(NamedTuple):
     fields: frozenset[str] = frozenset({"input", "vars", "tags", "checks"})
     has_expected: bool = False
     notes: tuple[str, ...] = ()
+    var_columns: tuple[str, ...] = ()
+    ignored: frozenset[str] = frozenset()
 
 
 class RowReader:
     """Reads the case in each row, once the columns have their roles."""
 
     def __init__(self, sheet: Sheet, columns: Columns) -> None:
-        self._sheet = sheet
+        self._sheet, self.ignored = sheet, columns.ignored
         self.roles, left = columns.assign(sheet.headings, sheet.place)
         self.special = [heading for heading in left if heading.startswith("__")]
         self._metadata = "metadata" if sheet.kind != "table" and "metadata" in left else None
@@ -60,12 +65,37 @@ class RowReader:
     def steps(self, at: int, role: str) -> Steps:
         return (at, self.roles[role]) if role in self.roles else (at,)
 
-    def summary(self) -> str:
-        """How the columns were understood, so that a wrong guess is seen."""
+    def notes(self, cases: Iterable[Case]) -> tuple[str, ...]:
+        """How the file was understood, so that a wrong guess is seen. `cases` are those read from it."""
         parts = [f'{role} from "{heading}"' for role, heading in self.roles.items()]
-        return (
-            "Columns: " + ", ".join(parts + ([f"vars from {choices(self.vars)}"] if self.vars else [])) + "."
-        )
+        parts += [f"vars from {choices(self.vars)}"] if self.vars else []
+        notes = [*self._sheet.notes, f"Columns: {', '.join(parts)}."]
+        heading = self.roles.get("expect")
+        if heading and any(check.type == "equals" for case in cases for check in case.checks):
+            notes.append(
+                f'A response must equal the text under "{heading}" exactly. If it need only contain it, use '
+                f'--column "contains={heading}".'
+            )
+        return (*notes, *self._joined_phrases())
+
+    def _joined_phrases(self) -> list[str]:
+        """Two phrases on one line are looked for as one, so a forbidden one would go unnoticed."""
+        found = [
+            (self.steps(at, role), line.strip())
+            for at in range(len(self._sheet.rows))
+            for role in ("not-contains", "contains")
+            if isinstance(cell := self.cell(at, role), str)
+            for line in cell.split("\n")
+            if _SEPARATOR.search(line)
+        ]
+        if not found:
+            return []
+        places = [self._sheet.describe(Fault(steps, f'"{line}"')) for steps, line in found[:_MOST_WARNED]]
+        mend = "on a line of its own (Alt+Enter in Excel)" if self._sheet.kind == "table" else "in a list"
+        return [
+            f"warning: each of these is checked as one phrase. If it is several, put each {mend}.",
+            *first(places, _MOST_WARNED, of=len(found)),
+        ]
 
     def case(self, at: int) -> Case:
         """The name is blank when the row has none."""
@@ -146,7 +176,10 @@ def case_set(sheet: Sheet, reader: RowReader) -> CaseSet:
         for at, case in rows:
             if not case.input.strip() and not any(case.vars.values()):
                 raise Fault(reader.steps(at, "input"), "the input is blank. Fill it in, or remove the case.")
-        described = CaseSet([], reader.fields(), "expect" in reader.roles, (*sheet.notes, reader.summary()))
+        notes = reader.notes(case for _, case in rows)
+        described = CaseSet(
+            [], reader.fields(), "expect" in reader.roles, notes, tuple(reader.vars), reader.ignored
+        )
         return _named(described, rows, names_are_unique="name" in reader.roles)
 
 

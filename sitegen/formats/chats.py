@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sitegen.formats.external import plain_text
+from sitegen.formats.values import plain_text
 
 _SYSTEM_ROLES = ("system", "developer")
 

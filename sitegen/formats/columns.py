@@ -1,21 +1,41 @@
 """Which column of a case set or a response table holds what."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
 from sitegen.errors import InputError, unknown
-from sitegen.formats.external import INPUT_NAMES, plain_name
+from sitegen.formats.naming import INPUT_NAMES, plain_name
+
+_VERBS = ("contain", "include", "mention", "say")
+_NEGATIONS = ("must not", "should not", "mustn't", "shouldn't", "must never", "should never", "does not")
 
 # Each role with its usual headings. Where a table has two of them, the earlier one here takes the role.
 CASE_ROLES = {
-    "name": ("name", "case", "case name", "id", "case id", "test name", "test id", "sample id"),
-    "input": INPUT_NAMES,
+    "name": (
+        *("name", "case", "case name", "id", "case id", "test name", "test id", "sample id", "test case id"),
+        *(f"{noun} {number}" for noun in ("test", "case") for number in ("#", "no", "no.", "number")),
+    ),
+    "input": (
+        *INPUT_NAMES,
+        "customer message",
+        "customer question",
+        "customer query",
+        "user question",
+        "test input",
+    ),
     "expect": (
         *("expect", "expected", "expected output", "expected answer", "expected response", "expected result"),
         *("expected json", "target", "ideal", "reference", "reference answer", "ground truth", "answer"),
     ),
-    "contains": ("contains", "must contain", "required", "required phrases"),
-    "not-contains": ("not contains", "must not contain", "forbidden", "forbidden phrases"),
+    "contains": (
+        *("contains", *(f"{modal} {verb}" for modal in ("must", "should") for verb in _VERBS)),
+        *("required", "required phrases", "required words"),
+    ),
+    "not-contains": (
+        *("not contains", *(f"{negation} {verb}" for negation in _NEGATIONS for verb in _VERBS)),
+        *("forbidden", "forbidden phrases", "forbidden words", "banned phrases", "banned words"),
+    ),
     "tags": ("tags", "tag", "category", "categories"),
     "checks": ("checks",),
     "vars": ("vars",),
@@ -37,8 +57,23 @@ RESPONSE_ROLES = {
 }
 VAR, IGNORE = "var", "ignore"
 _ROLES = RESPONSE_ROLES | CASE_ROLES
+_KNOWN = (*_ROLES, VAR, IGNORE)
 _USUAL = {name for names in _ROLES.values() for name in names}
-_DECIDING = ("expect", "expected", "expected output", "checks", "assert", "contains")
+_DECIDING = ("expect", "expected", "expected output", "checks", "assert", "contains", "required", "forbidden")
+_CHECK_LIKE = re.compile(
+    r"^(expect|assert|(must|should)(n.?t)?\b|(never|do not|don.?t|avoid|(in|ex)cludes?|contains?)\b)"
+    r"|\b(must|forbidden|banned|prohibited|regex|word limit|(max|min)(imum)? words"
+    r"|required (phrase|word|keyword)s?)\b"
+)
+
+
+def _role_named(word: str) -> str | None:
+    usual = (role for role, names in _ROLES.items() if plain_name(word) in names)
+    return word.lower() if word.lower() in _KNOWN else next(usual, None)
+
+
+def _reversed(heading: str, role: str) -> InputError:
+    return InputError(f'--column takes the role first. Swap the sides: --column "{role}={heading}".')
 
 
 class Columns:
@@ -46,22 +81,27 @@ class Columns:
 
     def __init__(self, options: Sequence[str] = ()) -> None:
         self._asked: dict[str, str] = {}
+        self._typed_roles: dict[str, str] = {}
         for option in options:
-            role, _, heading = (part.strip() for part in option.partition("="))
+            typed, _, heading = (part.strip() for part in option.partition("="))
             if not heading:
                 raise InputError(f'--column "{option}" needs a role and a heading, as in input=Question.')
-            known = [*_ROLES, VAR, IGNORE]
-            usual = (name for name, names in _ROLES.items() if plain_name(role) in names)
-            role = role if role in known else next(usual, role)
-            if role not in known:
-                raise InputError(f"--column names an {unknown('role', role, known)}")
+            if not (role := _role_named(typed)):
+                if heading.lower() in _KNOWN:
+                    raise _reversed(typed, heading)
+                raise InputError(f"--column names an {unknown('role', typed, _KNOWN)}")
             if role in _ROLES and role in self._asked.values():
                 raise InputError(f'--column gives "{role}" two columns. Keep one.')
-            self._asked[heading] = role
+            self._asked[heading], self._typed_roles[heading] = role, typed
 
     def _asked_role(self, heading: str) -> str | None:
         wanted = heading.strip().casefold()
         return next((role for name, role in self._asked.items() if name.casefold() == wanted), None)
+
+    @property
+    def ignored(self) -> frozenset[str]:
+        """The headings to leave out, casefolded."""
+        return frozenset(heading.casefold() for heading, role in self._asked.items() if role == IGNORE)
 
     def is_heading(self, cell: str) -> bool:
         if len(cell) > 200:
@@ -77,6 +117,8 @@ class Columns:
         present = {heading.strip().casefold() for heading in headings}
         for heading in self._asked:
             if heading.casefold() not in present:
+                if (typed := self._typed_roles[heading]).casefold() in present and _role_named(heading):
+                    raise _reversed(typed, heading)
                 raise InputError(f"{place}: --column names an {unknown('column', heading, headings)}")
         asked = {heading: role for heading in headings if (role := self._asked_role(heading))}
         roles = {role: heading for heading, role in asked.items() if role in _ROLES}
@@ -93,9 +135,10 @@ class Columns:
         name = plain_name(heading)
         if self._asked_role(heading) or heading.startswith("__"):
             return None
-        if not name.startswith("expect") and not get_close_matches(name[:200], _DECIDING, cutoff=0.8):
+        if not _CHECK_LIKE.search(name) and not get_close_matches(name[:200], _DECIDING, cutoff=0.8):
             return None
         return (
-            f'"{heading}" looks like a check, but would check nothing. Name it "expect" or "checks", '
-            "or give it a role with --column: expect, var or ignore."
+            f'"{heading}" looks like a check, but would check nothing. Give it a role, as in '
+            f'--column "contains={heading}": contains, not-contains, expect, checks, var or ignore. '
+            "A role takes one column."
         )

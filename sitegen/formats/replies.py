@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 
 from sitegen.formats.places import Steps, value_at
 from sitegen.formats.worksheet import Receipt, Row
-from sitegen.model import MAX_TEXT, unix_newlines
+from sitegen.model import MAX_AMOUNT, MAX_TEXT, unix_newlines
 
 Settings = Mapping[str, Any]
 
@@ -19,7 +19,6 @@ UNREADABLE = "the reply is not in this API's format"
 # Free text from a server can echo a key, so only words like `rate_limit_exceeded` are passed on.
 _CODE = re.compile(r"[a-z][a-z_.]{0,59}", re.IGNORECASE)
 _STATUS_NAMES = {status.value: status.phrase for status in HTTPStatus} | {529: "Overloaded"}
-_MOST_TOKENS = 10**15
 
 
 class Reply(Struct, frozen=True):
@@ -73,7 +72,7 @@ def anthropic_reply(body: Any) -> Reply:
     fresh = _tokens(body, "input_tokens")
     cached = sum(_tokens(body, f"cache_{kind}_input_tokens") or 0 for kind in ("creation", "read"))
     usage = Reply(
-        input_tokens=None if fresh is None else min(fresh + cached, _MOST_TOKENS),
+        input_tokens=None if fresh is None else min(fresh + cached, MAX_AMOUNT),
         output_tokens=_tokens(body, "output_tokens"),
         finish=_code(body, ("stop_reason",)),
     )
@@ -127,7 +126,7 @@ def _text_blocks(blocks: Any) -> str:
 
 def _tokens(body: Any, name: str) -> int | None:
     count = value_at(body, ("usage", name))
-    return count if type(count) is int and 0 <= count <= _MOST_TOKENS else None
+    return count if type(count) is int and 0 <= count <= MAX_AMOUNT else None
 
 
 def _code(body: Any, steps: Steps) -> str | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from sitegen.errors import InputError
 from sitegen.formats.case_sets import RowReader
-from sitegen.formats.external import amount, count
 from sitegen.formats.places import Fault, Steps
 from sitegen.formats.sheets import Sheet, as_typed
+from sitegen.formats.values import amount, count
 from sitegen.model import Case, Usage, canonical, digest
 
 _NUMBER = re.compile(r"\$?([0-9]{1,15}(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]{1,2})?|\.[0-9]+)")
@@ -36,6 +36,8 @@ class ResponseTable(NamedTuple):
     sheet: Sheet
     rows: list[ResponseRow]
     notes: tuple[str, ...]
+    var_columns: tuple[str, ...]
+    ignored: frozenset[str]
 
 
 def response_table(sheet: Sheet, reader: RowReader, variant: str | None) -> ResponseTable:
@@ -58,7 +60,9 @@ def response_table(sheet: Sheet, reader: RowReader, variant: str | None) -> Resp
             content = digest(canonical([*row[1:8], repr(row.usage)]) + (row.case.name or row.case.input))
             seen[content] += 1
             rows.append(row._replace(origin=f"import:{content}:{seen[content]}"))
-    return ResponseTable(sheet, rows, (*sheet.notes, reader.summary()))
+    return ResponseTable(
+        sheet, rows, reader.notes(row.case for row in rows), tuple(reader.vars), reader.ignored
+    )
 
 
 def _number(cell: str, steps: Steps, *, whole: bool) -> float | None:

@@ -10,10 +10,10 @@ from sitegen.files import Document
 from sitegen.formats import jsonfile, yamlfile
 from sitegen.formats.archives import Archive, is_archive
 from sitegen.formats.columns import Columns
-from sitegen.formats.external import plain_text
 from sitegen.formats.kinds import LIST_KEYS
 from sitegen.formats.places import Fault, Steps
 from sitegen.formats.tables import Table, read_delimited
+from sitegen.formats.values import plain_text
 from sitegen.formats.workbooks import read_workbook
 
 Locator = Callable[[], AbstractContextManager[None]]
@@ -31,6 +31,14 @@ class Sheet(NamedTuple):
     located: Locator
     notes: tuple[str, ...] = ()
     default_test: Any = None  # of a promptfoo configuration
+
+    def describe(self, fault: Fault) -> str:
+        """The place and the problem, for a fault that stops nothing."""
+        try:
+            with self.located():
+                raise fault
+        except InputError as error:
+            return str(error)
 
 
 def table_sheet(document: Document, columns: Columns, sheet_name: str | None) -> Sheet:

@@ -60,3 +60,8 @@ def test_the_commands_in_the_manual_run(tmp_path):
         sitegen(*shlex.split(command), cwd=tmp_path)
     summary = json.loads(sitegen("report", "desk.json", "--format", "json", cwd=tmp_path).stdout)
     assert [variant["pass"] for variant in summary["variants"]] == [2]
+
+
+def test_the_help_states_no_range_for_a_number_that_has_none():
+    said = sitegen("import", "--help").stdout
+    assert "--pass-score N" in said and "None" not in said

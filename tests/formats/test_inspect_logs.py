@@ -8,8 +8,8 @@ from sitegen.evidence.baseline import Baseline
 from sitegen.evidence.evaluate import evaluate
 from sitegen.formats import archives
 from sitegen.formats.jsonfile import dump_json
-from tests.helpers import corpus, write
-from tests.outside import log, sample, source, states, write_eval
+from tests.helpers import corpus, sitegen, write
+from tests.outside import import_file, log, sample, source, states, write_eval
 
 
 @pytest.fixture
@@ -46,7 +46,9 @@ def test_real_logs(name, cases, expected):
 def test_real_logs_of_one_task_are_variants():
     project = source(corpus("inspect", "tickets-A-edited.eval"), corpus("inspect", "tickets-B.eval"))
     recordings = [each for case in project.cases for each in case.recordings]
-    passes = Counter(r.variant for r in recordings for g in r.grades if g.name == "is_json" and g.passed)
+    passes = Counter(
+        r.variant for r in recordings for g in r.grades if g.name == "Score “is_json”" and g.passed
+    )
     assert passes == {"variant=A": 22, "variant=B": 31}
     assert [review.reviewer for each in recordings for review in each.reviews] == ["reviewer"]
 
@@ -128,14 +130,17 @@ def test_an_edit_is_a_review_and_the_original_score_decides(read):
     }
     project = read(log(sample(1, scores=scores)))
     [case] = evaluate(project).cases
-    assert [check.value for check in case.checks] == ["match"]
+    assert [check.value for check in case.checks] == ["Score “match”"]
     assert (case.cells[0].state, case.cells[0].outcomes[0].reason, case.cells[0].review) == (
         "fail",
-        "Differs (score I)",
+        "Differs (score I = incorrect)",
         "accepted",
     )
     [review] = project.cases[0].recordings[0].reviews
-    assert (review.reviewer, review.note) == ("qa", "match set to C: Fine\nadded set to C: Fine")
+    assert (review.reviewer, review.note) == (
+        "qa",
+        "match set to C = correct: Fine\nadded set to C = correct: Fine",
+    )
 
 
 def test_messages_attachments_and_usage(read):
@@ -175,3 +180,36 @@ def test_unreadable_logs_say_why(read, tmp_path, monkeypatch):
     monkeypatch.setattr(archives, "MAX_FILE_BYTES", 10_000)
     with pytest.raises(InputError, match="unpacks past the limit"):
         source(path)
+
+
+def three_listed(*samples, status):
+    return log(*samples, dataset={"sample_ids": [1, 2, 3]}) | {"status": status}
+
+
+@pytest.mark.parametrize(
+    ("status", "end"), [("cancelled", "cancelled"), ("error", "failed"), ("started", "no end logged")]
+)
+def test_an_unfinished_run_says_so_and_misses_the_samples_it_did_not_reach(read, tmp_path, status, end):
+    project = read(three_listed(sample(2), status=status))
+    assert project.name == f"quiz (unfinished run: {end})"
+    assert {case.name: case.cells[0].state for case in evaluate(project).cases} == {
+        "1": "missing",
+        "2": "pass",
+        "3": "missing",
+    }
+    sitegen("check", tmp_path / "log0.json", "--min-pass", "0.6", status=1)
+
+
+def test_only_unfinished_runs_are_named_so(read):
+    whole = three_listed(sample(1), sample(2), sample(3), status="success")
+    assert read(whole).name == "quiz"
+    both = read(whole, three_listed(sample(1), status="error"))
+    assert (both.name, len(both.cases)) == ("quiz (1 of 2 runs unfinished: failed)", 3)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_sample_that_was_not_reached_joins_the_one_that_was(tmp_path, step):
+    runs = [three_listed(sample(1), status="error"), three_listed(sample(2), sample(3), status="error")]
+    for each in runs[::step]:
+        project = import_file(write(tmp_path / "log.json", each), tmp_path / "p.json")
+    assert [(case.input, len(case.recordings)) for case in project.cases] == [("Is it so?", 1)] * 3

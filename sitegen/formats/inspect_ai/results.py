@@ -9,22 +9,17 @@ from msgspec.structs import replace
 
 from sitegen.errors import plural
 from sitegen.formats.chats import content_text, message_text, system_and_prompt, transcript
-from sitegen.formats.external import (
-    amount,
-    case_names,
-    count,
-    external_project,
-    plain_text,
-    tags_of,
-    variant_ids,
-)
+from sitegen.formats.external import external_project
 from sitegen.formats.inspect_ai.log import Log, Output, Sample, Task
 from sitegen.formats.inspect_ai.scores import grades_of, reviews_of, scorer_marks
+from sitegen.formats.naming import case_names, tags_of, variant_ids
 from sitegen.formats.scrub import is_private_name, scrubbed, without_paths
+from sitegen.formats.values import amount, count, plain_text
 from sitegen.model import Case, Check, Project, Recording, Usage, Variant, input_hash
 
 _SAMPLING = ("temperature", "top_p", "top_k", "max_tokens", "seed", "reasoning_effort", "reasoning_tokens")
 _INPUT_TOKENS = ("input_tokens", "input_tokens_cache_read", "input_tokens_cache_write")
+_ENDS = {"cancelled": "cancelled", "error": "failed"}
 _WORD = re.compile(r"[\w.+-]{1,30}")
 _ATTACHMENT = re.compile(r"(?:attachment|tc)://(\w+)")
 
@@ -40,6 +35,10 @@ def project_of(logs: Sequence[tuple[str, Log]], pass_score: float) -> Project:
             # One id with two inputs is two cases: their results say nothing about each other.
             entry = found.setdefault((sample.id, input_hash(case)), (case, sample.metadata or {}, []))
             entry[2].append(_recording(sample, log, variant.id, marks, pass_score))
+    held = {str(id) for id, _ in found}
+    unfinished = [log for _, log in logs if log.status != "success"]
+    for id in (id for log in unfinished for id in _listed_ids(log) if str(id) not in held):
+        found[id, ""] = Case("", ""), {}, []  # the log has no more than its id
 
     names = case_names([(plain_text(id).strip(), case, repr(id)) for (id, _), (case, _, _) in found.items()])
     tags = tags_of([metadata for _, metadata, _ in found.values()])
@@ -53,18 +52,26 @@ def project_of(logs: Sequence[tuple[str, Log]], pass_score: float) -> Project:
         )
         cases.append(replace(case, name=name, tags=case_tags, checks=checks, recordings=reviewed))
     task = logs[0][1].eval
-    notes = _notes([log for _, log in logs], len(found) - len({id for id, _ in found}), pass_score)
-    return external_project(logs[0][0], task.task_display_name or task_name(task), notes, variants, cases)
+    name = task.task_display_name or task_name(task)
+    if unfinished:
+        which = "unfinished run" if len(logs) == 1 else f"{len(unfinished)} of {len(logs)} runs unfinished"
+        ends = dict.fromkeys(_ENDS.get(log.status, "no end logged") for log in unfinished)
+        name += f" ({which}: {', '.join(ends)})"
+    notes = _notes(len(logs), len(unfinished), len(found) - len({id for id, _ in found}), pass_score)
+    return external_project(logs[0][0], name, notes, variants, cases)
 
 
 def task_name(task: Task) -> str:
     return re.split(r"[/\\]", task.task)[-1].strip() or "task"
 
 
-def _notes(logs: Sequence[Log], split_cases: int, pass_score: float) -> str:
-    notes = [f"Read from {plural(len(logs), 'Inspect log')}. A numeric score passes at {pass_score:g}."]
-    if unfinished := sum(log.status != "success" for log in logs):
-        notes.append(f"{plural(unfinished, 'run')} did not finish, so samples may be absent.")
+def _notes(logs: int, unfinished: int, split_cases: int, pass_score: float) -> str:
+    notes = [f"Read from {plural(logs, 'Inspect log')}. A numeric score passes at {pass_score:g}."]
+    if unfinished:
+        notes.append(
+            f"{plural(unfinished, 'run')} did not finish. A sample that a log lists but does not hold "
+            "counts as missing, and other samples or epochs may be absent."
+        )
     if split_cases:
         notes.append("Samples that share an id but differ in input, choices or target are separate cases.")
     return " ".join(notes)
@@ -114,10 +121,13 @@ def _templates(log: Log, system: bool) -> Iterator[str]:
             yield text if "\n" in text or "{" in text else without_paths(text)  # it can be a file's path
 
 
+def _listed_ids(log: Log) -> list[int | str]:
+    return (log.eval.dataset.sample_ids if log.eval.dataset else None) or []
+
+
 def _in_order(log: Log) -> list[Sample]:
     """By the dataset's order, then by epoch. An archive lists samples as they finished."""
-    listed = log.eval.dataset.sample_ids if log.eval.dataset else None
-    places = {id: at for at, id in enumerate(listed or ())}
+    places = {id: at for at, id in enumerate(_listed_ids(log))}
     return sorted(
         log.samples or (),
         key=lambda each: (places.get(each.id, len(places)), isinstance(each.id, str), each.id, each.epoch),

@@ -3,13 +3,14 @@
 from contextlib import suppress
 from typing import Any
 
-from sitegen.formats.external import finite, mark_of, numbered, plain_text
 from sitegen.formats.inspect_ai.log import UNCHANGED, Provenance, Sample, Score, Task
+from sitegen.formats.naming import mark_of, numbered
 from sitegen.formats.scrub import scrubbed, without_paths
+from sitegen.formats.values import finite, plain_text
 from sitegen.model import Grade, Review, Verdict, canonical, digest
 
 _SOURCE = "Inspect"
-_LETTERS = {"C": True, "I": False, "P": False, "N": False}
+_LETTERS = {"C": "correct", "I": "incorrect", "P": "partly correct", "N": "no answer"}
 _WORDS = {"yes": True, "true": True, "no": False, "false": False}
 
 
@@ -18,12 +19,19 @@ def passes(value: Any, pass_score: float) -> bool | None:
     if isinstance(value, bool):
         return value
     if isinstance(value, str):
-        if (known := _LETTERS.get(value, _WORDS.get(value.lower()))) is not None:
+        if value in _LETTERS:
+            return value == "C"
+        if (known := _WORDS.get(value.lower())) is not None:
             return known
         with suppress(ValueError):
             value = float(value)
     number = finite(value)
     return None if number is None else number >= pass_score
+
+
+def _spelt_out(value: Any) -> str:
+    text = plain_text(value)
+    return f"{text} = {_LETTERS[text]}" if text in _LETTERS else text
 
 
 def _values(name: str, value: Any) -> list[tuple[str, Any]]:
@@ -66,10 +74,14 @@ def grades_of(sample: Sample, output: str, marks: dict[str, str], pass_score: fl
         if (original := _original_and_edits(score)[0])
         for name, value in _values(scorer, original.value)
     ]
-    names, response, grades = numbered(name + mark for name, mark, _, _ in entries), digest(output), []
+    names, response, grades = (
+        numbered(f"Score “{name}”{mark}" for name, mark, _, _ in entries),
+        digest(output),
+        [],
+    )
     for unique, (_, _, value, score) in zip(names, entries, strict=True):
         passed, number = passes(value, pass_score), finite(value)
-        shown = (plain_text(value) or None) if number is None else number
+        shown = (_spelt_out(value) or None) if number is None else number
         reason = _reason(score, output) or (_target_note(sample) if passed is False else "")
         grades.append(Grade(unique, passed, shown, reason, _SOURCE, response=response))
     return tuple(grades)
@@ -104,7 +116,7 @@ def reviews_of(sample: Sample, output: str, pass_score: float) -> tuple[Review, 
             people.append(edit.provenance or Provenance())
             change = f"{name} edited"
             if edit.value != UNCHANGED:
-                change = f"{name} set to {plain_text(edit.value)}"
+                change = f"{name} set to {_spelt_out(edit.value)}"
                 edited += verdicts
             notes.append(_note(change, edit.explanation, people[-1].reason))
     if sample.invalidation:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from sitegen.checks import BadCheckError, rule_for
-from sitegen.formats.external import finite, numbered, plain_text
+from sitegen.formats.naming import numbered
 from sitegen.formats.promptfoo.export import Assertion
 from sitegen.formats.promptfoo.names import assertion_name, overall_name
 from sitegen.formats.sheets import typed
+from sitegen.formats.values import finite, plain_text
 from sitegen.model import Check
 
 _TYPES = (

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any
 
 from sitegen.errors import unknown
-from sitegen.formats.external import INPUT_NAMES, plain_name, split_input, tag, tags_of
+from sitegen.formats.naming import INPUT_NAMES, plain_name, split_input, tag, tags_of
 from sitegen.formats.places import Fault, Steps, convert
 from sitegen.formats.promptfoo.assertions import assertion_in_cell, checks_for
 from sitegen.formats.promptfoo.export import Options, Test

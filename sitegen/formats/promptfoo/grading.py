@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sitegen.formats.external import finite, numbered, plain_text
+from sitegen.formats.naming import numbered
 from sitegen.formats.promptfoo.export import Assertion, Grading, Row, Test
 from sitegen.formats.promptfoo.names import overall_name
 from sitegen.formats.scrub import scrubbed
+from sitegen.formats.values import finite, plain_text
 from sitegen.model import Check, Grade, Review, Verdict, digest
 
 _SOURCE = "promptfoo"

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sitegen.formats.external import mark_of, plain_text
+from sitegen.formats.naming import mark_of
 from sitegen.formats.promptfoo.export import Assertion
 from sitegen.formats.scrub import without_paths
+from sitegen.formats.values import plain_text
 
 _CODE_TYPES = ("javascript", "python", "ruby")
 _LONGEST_CODE = 120

@@ -7,16 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from sitegen.formats.external import (
-    amount,
-    case_names,
-    common_template,
-    count,
-    external_project,
-    plain_text,
-    split_input,
-    tags_of,
-)
+from sitegen.formats.external import common_template, external_project
+from sitegen.formats.naming import case_names, split_input, tags_of
 from sitegen.formats.promptfoo.export import (
     Assertion,
     Export,
@@ -37,6 +29,7 @@ from sitegen.formats.promptfoo.variants import (
     provider_of,
     variants_of,
 )
+from sitegen.formats.values import amount, count, plain_text
 from sitegen.model import Case, Project, Recording, Usage, Variant, canonical, digest
 
 _NOTES = "Read from a promptfoo export. Its verdicts are shown as promptfoo gave them."

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sitegen.formats.chats import is_chat, system_and_prompt
-from sitegen.formats.external import numbered, plain_text, variant_ids
+from sitegen.formats.naming import numbered, variant_ids
 from sitegen.formats.promptfoo.export import Export, Prompt, Provider, Row
 from sitegen.formats.scrub import without_paths
+from sitegen.formats.values import plain_text
 from sitegen.model import Variant
 
 # promptfoo labels a prompt file "path: text", or "label: path: text".
