@@ -9,7 +9,7 @@ import openpyxl
 from sitegen.edit.importing import Merging, import_contents, prepared, starting_project
 from sitegen.evidence.evaluate import evaluate
 from sitegen.files import Document
-from sitegen.formats.imports import Reading, read_imports
+from sitegen.formats.imports import ImportOptions, read_imports
 from sitegen.formats.sources import find_files, read_sources
 from sitegen.formats.store import load_project, update_project
 
@@ -117,7 +117,7 @@ def states(project):
 def import_file(path, into, *, columns=(), sheet=None, variant=None, **merging):
     """Import as the command does, and return the saved project."""
     documents = [Document(path.name, path.read_bytes())]
-    contents = prepared(read_imports(documents, Reading(columns, sheet, variant)), variant)
+    contents = prepared(read_imports(documents, ImportOptions(columns, sheet, variant)), variant)
     start = starting_project(into.stem, contents)
     update_project(into, lambda old: import_contents(old, contents, Merging(**merging)), start=start)
     return load_project(into)

@@ -1,6 +1,5 @@
 """One project as one file, in any format."""
 
-import re
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -8,11 +7,9 @@ import msgspec
 
 from sitegen.errors import InputError
 from sitegen.files import read_document, replace_file
-from sitegen.formats.sources import read_one
+from sitegen.formats.kinds import is_input
 from sitegen.render.publish import Publication
 from sitegen.site.reading import Reading
-
-_OURS = re.compile(rb'"format"\s*:\s*"sitegen-([a-z-]+)"')
 
 
 def project_url(base: str, folder: str) -> str:
@@ -48,7 +45,7 @@ def report_text(
     if format == "html":
         from sitegen.render.html import Html
         from sitegen.render.single_file import single_file
-        from sitegen.site.build import read_look
+        from sitegen.site.look import read_look
 
         return single_file(publication, Html(read_look(reading)), max_size)
     if format == "md":
@@ -72,22 +69,10 @@ def save_report(reading: Reading, path: Path, data: bytes) -> None:
         path.write_bytes(data)
         return
     if path.exists() and (
-        any(each.exists() and path.samefile(each) for each in reading.paths) or _is_evidence(path)
+        any(each.exists() and path.samefile(each) for each in reading.paths) or is_input(read_document(path))
     ):
         raise InputError(
-            f"{path}: -o never replaces a source, a project or a worksheet. Choose another name."
+            f"{path}: -o never replaces a source, a project, a worksheet, a batch file or a case set, "
+            "and this looks like one. Choose another name."
         )
     replace_file(path, data)
-
-
-def _is_evidence(path: Path) -> bool:
-    document = read_document(path)
-    if document.data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and (
-        ours := _OURS.search(document.data)
-    ):
-        return ours[1] != b"summary"  # found this way, a project with a fault in it is kept too
-    try:
-        read_one([document])
-    except InputError:
-        return False
-    return True
