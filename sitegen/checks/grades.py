@@ -45,7 +45,7 @@ def grade_outcome(grade: Grade) -> Outcome:
 
 
 class Graded(Rule):
-    family = "Grade made elsewhere"
+    family = "grade made elsewhere"
     value_hint = "the grade's name in quotes"
     computed = False
 
@@ -68,7 +68,7 @@ class Graded(Rule):
 
 
 class Judged(Graded):
-    family = "Judge's rubric"
+    family = "judge's rubric"
     value_hint = "the rubric in quotes"
 
     @classmethod

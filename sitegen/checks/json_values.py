@@ -76,7 +76,7 @@ def failure(differences: Iterable[str]) -> Outcome | None:
 
 
 class Json(Rule):
-    family = "Valid JSON"
+    family = "valid JSON"
     value_type: ClassVar[Any] = UNSET
     passed: ClassVar[Outcome] = Outcome(Result.PASS, "Parses as JSON")
 
@@ -96,7 +96,7 @@ class Json(Rule):
 
 
 class JsonEquals(Json):
-    family = "Expected JSON"
+    family = "expected JSON"
     value_type = Any
     value_hint = "the expected JSON"
     passed = Outcome(Result.PASS, "Matches the expected JSON")
@@ -130,6 +130,6 @@ class JsonEquals(Json):
 
 
 class JsonSubset(JsonEquals):
-    family = "Expected JSON fields"
+    family = "expected JSON fields"
     passed = Outcome(Result.PASS, "Includes the expected JSON")
     allows_extra_keys = True

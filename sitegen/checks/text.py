@@ -23,7 +23,7 @@ def _result(passed: bool) -> Result:
 
 
 class Contains(Rule):
-    family = "Required phrase"
+    family = "required phrase"
     ignores_case = True
     wanted: ClassVar[bool] = True
 
@@ -43,7 +43,7 @@ class Contains(Rule):
 
 
 class NotContains(Contains):
-    family = "Forbidden phrase"
+    family = "forbidden phrase"
     wanted = False
 
     @classmethod
@@ -53,7 +53,7 @@ class NotContains(Contains):
 
 
 class Equals(Rule):
-    family = "Exact text"
+    family = "exact text"
     value_type = Text
     ignores_case = False
 
@@ -73,7 +73,7 @@ class Equals(Rule):
 
 
 class Regex(Rule):
-    family = "Required pattern"
+    family = "required pattern"
     value_hint = "a pattern in quotes"
     ignores_case = False
     wanted: ClassVar[bool] = True
@@ -98,7 +98,7 @@ class Regex(Rule):
 
 
 class NotRegex(Regex):
-    family = "Forbidden pattern"
+    family = "forbidden pattern"
     wanted = False
 
     @classmethod
@@ -116,7 +116,7 @@ def _words(count: object) -> str:
 
 
 class MaxWords(Rule):
-    family = "Most words"
+    family = "most words"
     value_type = Count
     value_hint = "a whole number without quotes, 0 or more"
 
@@ -130,7 +130,7 @@ class MaxWords(Rule):
 
 
 class MinWords(MaxWords):
-    family = "Fewest words"
+    family = "fewest words"
 
     @classmethod
     def describe(cls, check: Check) -> str:

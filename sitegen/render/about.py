@@ -13,6 +13,7 @@ from sitegen.render.wording import STATE_MEANINGS
 _TERMS = {
     "Helped, hurt": "A case that failed and now passes, or the reverse. Other states are not compared.",
     "Mixed": "The same prompt, model and settings gave both a pass and a fail.",
+    "Lost coverage": "A case that passed before and is not comparable now, or whose old result is undecided.",
     "95% interval": "The Wilson interval for the share of checked cases that pass.",
     "p": "The exact McNemar test: how often chance alone would split helped and hurt this unevenly.",
     "Accepted": "A complete review under today's criteria and checks accepted the latest response.",

@@ -135,7 +135,8 @@ def _criteria(tables: Tables, longest: int | None) -> list[Chapter]:
             ]
             for at, column, answers in sorted(reviewed, key=lambda each: order[each[2][number].result])
         ]
-        sections = [Section("", [prose(tally.text, longest), tables.criteria_table([number]), *exclusions])]
+        counts = tables.criteria_table([number], named=False)
+        sections = [Section("", [prose(tally.text, longest), counts, *exclusions])]
         sections += [Section("Reviewed responses", [Table(columns, rows, long=True)])] if rows else []
         chapters.append(
             Chapter(f"criterion-{number + 1}", f"Criterion {number + 1}", sections, parent="criteria")

@@ -177,17 +177,15 @@ class ComparisonLinks:
             total = "improved" if whole.gain else "held"
             warnings.append([f"The total {total}, but got worse for ", *joined(named), "."])
         if comparison.mixed:
-            link = self.count("mixed", "helped or hurt, and mixed across repeats", comparison.mixed)
-            warnings.append(
-                [link, " of these both passed and failed when repeated, so the change there may be chance."]
-            )
+            link = self._cases("mixed", "helped or hurt, and mixed across repeats", comparison.mixed)
+            warnings.append(["In ", link, " the change may be chance, since repeats both pass and fail."])
         if not whole.hurt and whole.regressed:
             link = self._cases("deeper", "failing on both sides, with a regressed check", whole.regressed)
             warnings.append([link, " already failed, and now another check fails."])
         if whole.not_comparable:
             link = self.change(Change.NOT_COMPARABLE, plural(len(whole.not_comparable), "case"))
-            lost = self.count("lost", "lost coverage", comparison.lost)
-            lost_note: Phrase = [" That loses the earlier result of ", lost, "."] if comparison.lost else []
+            lost = self._cases("lost", "lost coverage", comparison.lost)
+            lost_note: Phrase = [" Lost coverage: ", lost, "."] if comparison.lost else []
             warnings.append([link, f" cannot be compared: {self._obstacles()}.", *lost_note])
         if comparison.other_setup:
             link = self._cases("setup", "ran on another model or other settings", comparison.other_setup)

@@ -75,7 +75,7 @@ def _powers(tables: Tables) -> list[Section]:
         "pass^k is the chance that a case passes k tries in a row, averaged over the cases with "
         "at least k repeats. An error is not a pass."
     )
-    table = Table(columns + number_columns("All pass", "Over cases"), rows, "grouped", long=True)
+    table = Table(columns + number_columns("All pass", "Over cases"), rows, long=True)
     return [Section("Passing every time", [Line([meaning], "note"), table])] if rows else []
 
 

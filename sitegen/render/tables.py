@@ -160,7 +160,7 @@ class Tables:
             [Column("Tag", "name"), *number_columns(*(e.name for e in self.variants))], rows, long=long
         )
 
-    def criteria_table(self, shown: Sequence[int], *, long: bool = False) -> Table:
+    def criteria_table(self, shown: Sequence[int], *, long: bool = False, named: bool = True) -> Table:
         rows = []
         for number in shown:
             tally = self.evidence.criteria[number]
@@ -187,8 +187,10 @@ class Tables:
                     ]
                 )
                 rows.append(row)
-        columns = [Column("Criterion"), Column("Variant", "name")]
-        return Table(columns + number_columns("Pass", "Fail", "Awaiting", "Excluded"), rows, "grouped", long)
+        columns = [Column("Variant", "name"), *number_columns("Pass", "Fail", "Awaiting", "Excluded")]
+        if not named:
+            return Table(columns, [row[1:] for row in rows])
+        return Table([Column("Criterion"), *columns], rows, long=long)
 
     def exclusions(self, links: VariantLinks) -> Phrase:
         reviews = links.tally.reviews

@@ -53,7 +53,7 @@ def check_name(check: Check) -> str:
 
 def check_row_name(tally: CheckTally) -> str:
     if tally.family:
-        return f"{RULES[tally.check.type].family} (one for each case)"
+        return f"Each case's own: {RULES[tally.check.type].family}"
     return excerpt(check_name(tally.check), LONGEST_LABEL)
 
 
