@@ -28,11 +28,15 @@ Count = Annotated[int, Meta(ge=0, le=MAX_AMOUNT)]
 Amount = Count | Annotated[float, Meta(ge=0, le=MAX_AMOUNT)]
 
 
+_CANONICAL = json.JSONEncoder(sort_keys=True, ensure_ascii=False)
+
+
 def canonical(value: object) -> str:
     """JSON text that is equal for equal values, and tells `true` from `1`."""
-    return json.dumps(value, sort_keys=True, ensure_ascii=False)
+    return _CANONICAL.encode(value)
 
 
+@lru_cache(maxsize=4)  # each grade and review of a response asks in turn
 def digest(text: str) -> str:
     """The hash that project files use: the first 16 hex digits of SHA-256 over UTF-8."""
     return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]

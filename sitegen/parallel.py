@@ -12,6 +12,7 @@ from typing import NoReturn, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_LEAST_PER_WORKER = 200
 _MOST_WORKERS = 8
 _BATCHES = 128  # each is named by one byte
 _ending: list[int] = []
@@ -21,16 +22,15 @@ def report_progress(doing: str, share: float) -> None:
     """Does nothing, until the command line puts a display in its place."""
 
 
-def spread(
-    doing: str, work: Callable[[Item], Result], items: Sequence[Item], least: int = 200
-) -> list[Result]:
+def spread(doing: str, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """`[work(item) for item in items]`, in forked processes when that is safe and worth it.
 
-    `least` items make a worker worth starting. Workers inherit `work` and `items`, so only results are
-    pickled, and side effects in memory are lost.
+    Workers inherit `work` and `items`, so only results are pickled, and side effects in memory are lost.
     """
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    workers = min(len(os.sched_getaffinity(0)) if can_fork else 1, _MOST_WORKERS, len(items) // least)
+    workers = min(
+        len(os.sched_getaffinity(0)) if can_fork else 1, _MOST_WORKERS, len(items) // _LEAST_PER_WORKER
+    )
     size, parent = -(-len(items) // _BATCHES), os.getpid()
 
     def batch(number: int) -> list[Result]:

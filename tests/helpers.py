@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -78,3 +79,13 @@ def corpus(*parts):
     if not os.environ.get("SITEGEN_CORPUS"):
         pytest.skip("SITEGEN_CORPUS does not name the folder of outside data")
     return Path(os.environ["SITEGEN_CORPUS"], *parts)
+
+
+def as_ordinary_user():
+    """Root writes anywhere, unless it gives up that power."""
+    if os.geteuid() != 0:
+        return []
+    prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    if not shutil.which("setpriv") or subprocess.run([*prefix, "true"]).returncode:
+        pytest.skip("permissions do not bind root, and setpriv is not available")
+    return prefix

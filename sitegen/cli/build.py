@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,8 +29,17 @@ def command(output: Path, max_size: int | None, **options: Any) -> None:
     from sitegen.site.build import Site
     from sitegen.site.reading import Options, Reading
 
-    written = Site(output, max_size).build(Reading(Options(**options)).read())
+    site, reading = Site(output, max_size), Reading(Options(**options))
+    written = site.build(reading.read())
+    _keep_until_exit(site, reading)
     say(f"Built {output / 'index.html'}: {describe(written)}.")
+
+
+def _keep_until_exit(*held: object) -> None:
+    """Freeing a large project object by object takes longer than ending the process with it."""
+    cycle: list[object] = [held]
+    cycle.append(cycle)
+    gc.freeze()
 
 
 def describe(written: "Written") -> str:

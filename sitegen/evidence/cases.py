@@ -1,6 +1,6 @@
 """Checking each case's recordings, which is the costly part of the evidence."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from msgspec import Struct
 
@@ -56,6 +56,7 @@ class CaseEvidence(Struct, frozen=True, eq=False, gc=False):
     checks: tuple[Check, ...]
     cells: tuple[Cell, ...]
     withheld: bool = False
+    flagged: bool = True  # unless the reader's `screen` found nothing in it
 
 
 class Standard(Struct, frozen=True):
@@ -83,9 +84,13 @@ Checked = tuple[bool, tuple[Outcome, ...], tuple[Outcome, ...] | None]
 
 
 class CaseReader:
-    """Turns cases into evidence. Kept between builds, it checks only the cases that changed."""
+    """Turns cases into evidence. Kept between builds, it checks only the cases that changed.
 
-    def __init__(self) -> None:
+    `screen` sees all of a case's texts while a worker has them at hand, which is cheaper than a second fork.
+    """
+
+    def __init__(self, screen: Callable[[object], bool] = bool) -> None:
+        self._screen = screen
         self._earlier: dict[Hashable, tuple[Standard, dict[str, tuple[Case, CaseEvidence]]]] = {}
         self._prices: Prices = {}
         self._in_order = Checker()
@@ -106,20 +111,20 @@ class CaseReader:
         fresh = [case for case in cases if case.name not in known]
         variants, checker = {variant.id: variant for variant in standard.variants}, Checker()
 
-        def check(case: Case) -> list[Checked] | None:
-            results = None if checker.timed_out else _check(checker, case, standard, variants)
-            return None if checker.timed_out else results
+        def check(case: Case) -> tuple[list[Checked], bool] | None:
+            results = [] if checker.timed_out else _check(checker, case, standard, variants)
+            return None if checker.timed_out else (results, self._screen((case, standard.checks, results)))
 
         results = [None] if self._in_order.timed_out else spread("Checking responses", check, fresh)
         if None in results:
             # Giving up on a pattern depends on the cases before, so workers and earlier builds cannot help.
             checked = (_check(self._in_order, case, standard, variants) for case in cases)
             return [
-                _case_evidence(c, standard, self._prices, each)
+                _case_evidence(c, standard, self._prices, each, True)
                 for c, each in zip(cases, checked, strict=True)
             ]
-        for case, each in zip(fresh, results, strict=True):
-            known[case.name] = case, _case_evidence(case, standard, self._prices, each or [])
+        for case, each in zip(fresh, filter(None, results), strict=True):
+            known[case.name] = case, _case_evidence(case, standard, self._prices, *each)
         self._earlier[role] = standard, known
         return [known[case.name][1] for case in cases]
 
@@ -136,7 +141,9 @@ def _check(checker: Checker, case: Case, standard: Standard, variants: dict[str,
     ]
 
 
-def _case_evidence(case: Case, standard: Standard, prices: Prices, results: list[Checked]) -> CaseEvidence:
+def _case_evidence(
+    case: Case, standard: Standard, prices: Prices, results: list[Checked], flagged: bool
+) -> CaseEvidence:
     checks = standard.checks + case.checks
     trials: dict[str, list[Trial]] = {variant.id: [] for variant in standard.variants}
     for recording, (current, outcomes, saved) in zip(case.recordings, results, strict=True):
@@ -149,13 +156,17 @@ def _case_evidence(case: Case, standard: Standard, prices: Prices, results: list
                 outcomes,
                 None if saved is None else state_of(recording, saved),
                 saved or (),
-                tuple([is_current_review(each, recording, standard.criteria, checks) for each in reviews]),
+                tuple([is_current_review(each, recording, standard.criteria, checks) for each in reviews])
+                if reviews
+                else (),
                 _other_grades(recording, checks, standard.judge) if recording.grades else (),
                 cost_of(recording, prices),
             )
         )
     tags = tuple(dict.fromkeys(case.tags)) if len(case.tags) > 1 else case.tags
-    return CaseEvidence(case.name, case.input, case.vars, tags, checks, tuple(map(_cell, trials.values())))
+    return CaseEvidence(
+        case.name, case.input, case.vars, tags, checks, tuple(map(_cell, trials.values())), False, flagged
+    )
 
 
 def _other_grades(recording: Recording, checks: tuple[Check, ...], judge: Judge | None) -> tuple[int, ...]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import astuple
 
@@ -12,8 +11,7 @@ from sitegen.evidence.compare import Pair, Split
 from sitegen.evidence.judges import JudgeEvidence
 from sitegen.evidence.tallies import CriterionCounts
 from sitegen.model import Check, Decision, Recording, Variant
-from sitegen.parallel import spread
-from sitegen.render.masks import Masker
+from sitegen.render.masks import Masker, may_need_cleaning
 
 Value = TypeVar("Value")
 Cleaned = dict[CaseEvidence, tuple[CaseEvidence, frozenset[str]]]  # with the loose values found in each
@@ -28,12 +26,6 @@ class Cleaner:
         self.masker, self._earlier = masker, earlier
         self.cases: Cleaned = {}
         self._ids: dict[str, str] = {}
-
-    def screen(self, cases: list[CaseEvidence]) -> None:
-        """Find, on every core, the cases that need no cleaning."""
-        new = [case for case in cases if case not in self._earlier]
-        risks = spread("Looking for credentials", self._may_change, new, 2_000)
-        self.cases = {case: (case, _NONE) for case, risky in zip(new, risks, strict=True) if not risky}
 
     def clean(self, value: Value) -> Value:
         cleaned: Value = self._clean(value)
@@ -91,16 +83,10 @@ class Cleaner:
         masker = self.masker
         if not (entry := self.cases.get(case) or self._earlier.get(case)):
             entry = case, _NONE
-            if self._may_change(case):
+            if masker.has_own or (case.flagged and may_need_cleaning(case)):
                 known, masker.loose_values = masker.loose_values, set()
                 entry = CaseEvidence(*map(self._clean, astuple(case))), frozenset(masker.loose_values)
                 masker.loose_values = known
         self.cases[case] = entry
         masker.loose_values |= entry[1]
         return entry[0]
-
-    def _may_change(self, case: CaseEvidence) -> bool:
-        try:
-            return self.masker.may_change(msgspec.json.encode(case))
-        except UnicodeEncodeError:
-            return True

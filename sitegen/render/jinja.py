@@ -18,7 +18,7 @@ def _printed(value: object) -> str:
     """`escape`, without wrapping a result that is only going to be joined."""
     if type(value) is Markup:
         return value
-    return html.escape(value) if type(value) is str else escape(value)
+    return html.escape(value) if type(value) is str and len(value) < 200 else escape(value)
 
 
 class _Generator(CodeGenerator):
@@ -57,6 +57,7 @@ class PageEnvironment(Environment):
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            cache_size=-1,
         )
         with suppress(OSError, RuntimeError):
             self.bytecode_cache = _Cache(pattern=_CACHE_NAMES)

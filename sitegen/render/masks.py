@@ -8,6 +8,8 @@ from itertools import groupby
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from sitegen.checks.patterns import BadPatternError, compile_pattern, time_allowed
 from sitegen.errors import InputError
 
@@ -43,6 +45,8 @@ _INVISIBLE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 _RUN_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.~+/"
 _CLASSES = bytes(ord("x") if b in _RUN_BYTES else ord(" ") for b in range(256))
 _RUN = b"x" * 20
+_ASCII = bytes(range(128))
+_CONTEXT = 30  # bytes, enough for the longest look-behind
 _SHORTEST_VALUE = 4
 _DEEPEST = 40
 
@@ -65,7 +69,26 @@ def _escaped_control() -> "regex.Pattern[bytes]":
 
 
 def _may_hold_credential(data: bytes) -> bool:
-    return _RUN in data.translate(_CLASSES) or b"PRIVATE KEY" in data
+    """The patterns are slow, so they are tried only on each long run and the words before it."""
+    classes, end = data.translate(_CLASSES), 0
+    while (start := classes.find(_RUN, end)) >= 0:
+        end = classes.find(b" ", start) % (len(data) + 1)
+        if _credentials().search(data[max(0, start - _CONTEXT) : end].decode("latin-1")):
+            return True
+    return b"PRIVATE KEY" in data
+
+
+def may_need_cleaning(records: object) -> bool:
+    """A quick test. False means that the built-in masks change no text in these records."""
+    try:
+        encoded = msgspec.json.encode(records)
+    except UnicodeEncodeError:
+        return True
+    if _may_hold_credential(encoded) or b"\x7f" in encoded:
+        return True
+    if b"\\" in encoded and _escaped_control().search(encoded):
+        return True
+    return not encoded.isascii() and _invisible().search(encoded.translate(None, _ASCII).decode()) is not None
 
 
 def _any_of(values: list[str], depth: int = 0) -> str:
@@ -90,16 +113,9 @@ class Masker:
         except BadPatternError as error:
             raise InputError(f"--mask: {error}") from None
         self._values = re.compile(_any_of(sorted(values))) if values else None
+        self.has_own = bool(patterns or values)
         # Spellings of masked values that the patterns would miss elsewhere, as without "Bearer " before them.
         self.loose_values: set[str] = set()
-
-    def may_change(self, encoded: bytes) -> bool:
-        """A quick test on JSON. False means that `clean` changes no text in it."""
-        if self._patterns or self._values or _may_hold_credential(encoded) or b"\x7f" in encoded:
-            return True
-        if b"\\" in encoded and _escaped_control().search(encoded):
-            return True
-        return not encoded.isascii() and _invisible().search(encoded.decode()) is not None
 
     def _spans(self, text: str) -> list[tuple[int, int]]:
         """Every pattern sees the original, so that one cannot break up another's match."""

@@ -55,7 +55,6 @@ class Publisher:
         values: frozenset[str] = frozenset()
         while True:  # twice, if the first pass finds values that its patterns would miss elsewhere
             cleaner = Cleaner(Masker(policy.masks, values), earlier.get((policy.masks, values), {}))
-            cleaner.screen(kept.cases)
             shown, folder = cleaner.clean(kept), slug(stem, cleaner.clean(stem), "project")
             self._earlier[policy.masks, values] = cleaner.cases
             if not cleaner.masker.loose_values:

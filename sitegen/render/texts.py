@@ -8,15 +8,12 @@ from sitegen.model import Recording, Variant
 from sitegen.render.parts import Diff, Exact
 
 _MOST_SENTENCES = 40
-
-
-def _is_tall(text: str) -> bool:
-    return len(text) > 2_000 or ("\n" in text and text.count("\n") > 40)
+_TALL = 1_800  # characters
 
 
 def exact(label: str, text: str, longest: int | None, marks: Sequence[tuple[int, int]] = ()) -> Exact:
     shown = text[:longest]
-    return Exact(label, shown, not text or text.isspace(), _is_tall(shown), marks, len(text) - len(shown))
+    return Exact(label, shown, not text or text.isspace(), len(shown) > _TALL, marks, len(text) - len(shown))
 
 
 def text_diff(label: str, old: str, new: str, longest: int | None, *, classify: bool = False) -> Diff:
@@ -27,7 +24,7 @@ def text_diff(label: str, old: str, new: str, longest: int | None, *, classify: 
     if spans is None:
         note = "Too long to diff quickly, so both are shown side by side."
         return Diff(label, [], note, sides=(exact("Before", old, longest), exact("After", new, longest)))
-    tall = _is_tall(old) or _is_tall(new)
+    tall = max(len(old), len(new)) > _TALL
     if all(text.isspace() for side, text in spans if side is not Found.BOTH):
         return Diff(label, spans, "Only whitespace differs.", marks_whitespace=True, tall=tall)
     sentences = changed_sentences(old, new) if classify else []

@@ -4,6 +4,7 @@ from sitegen.errors import about
 from sitegen.evidence.cases import CaseReader
 from sitegen.evidence.evaluate import Evidence, evaluate
 from sitegen.formats.sources import Source
+from sitegen.render.masks import may_need_cleaning
 from sitegen.render.publish import Publication, Publisher
 from sitegen.site.reading import Reading
 
@@ -22,7 +23,7 @@ class Evaluator:
                 reference=reading.options.reference,
                 baseline=reading.baselines.get(source.stem),
                 prices=reading.settings.prices,
-                reader=self._readers.setdefault(source.stem, CaseReader()),
+                reader=self._readers.setdefault(source.stem, CaseReader(may_need_cleaning)),
             )
 
     def publish(self, reading: Reading, source: Source, evidence: Evidence | None = None) -> Publication:

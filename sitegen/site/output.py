@@ -136,6 +136,8 @@ class OutputFolder:
             if path.is_symlink() or path.is_file():
                 raise self._foreign(path)
             if path.exists():
+                if not os.access(path, os.W_OK):  # found now, and not halfway through the move
+                    raise InputError(f"{path}: cannot be written. Make it writable, and build again.")
                 present.add(name)
         for name in sorted(new):
             if name.rpartition("/")[0] in present and os.path.lexists(path := self._folder / name):

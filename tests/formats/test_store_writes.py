@@ -1,7 +1,5 @@
-import os
 import random
 import resource
-import shutil
 import subprocess
 import sys
 import time
@@ -14,7 +12,7 @@ from sitegen.errors import InputError
 from sitegen.files import locked
 from sitegen.formats.store import load_project, update_project
 from tests.edit_helpers import filled_worksheet, read, saved_reviews
-from tests.helpers import SITEGEN, case, project, write
+from tests.helpers import SITEGEN, as_ordinary_user, case, project, write
 
 ONE_A = ["--case", "one", "--variant", "A"]
 ENDLESS_WRITER = """
@@ -75,16 +73,6 @@ def _fill_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
 
 
-def _as_ordinary_user():
-    """Root writes anywhere, unless it gives up that power."""
-    if os.geteuid() != 0:
-        return []
-    prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-    if not shutil.which("setpriv") or subprocess.run([*prefix, "true"]).returncode:
-        pytest.skip("permissions do not bind root, and setpriv is not available")
-    return prefix
-
-
 @pytest.mark.parametrize("fault", ["full disk", "read-only folder"])
 @pytest.mark.parametrize(
     "command",
@@ -98,7 +86,7 @@ def _as_ordinary_user():
 def test_a_failed_write_loses_nothing_and_leaves_nothing(path, fault, command):
     filled_worksheet(path, "good")
     before = contents(path.parent)
-    prefix, limit = ([], _fill_disk) if fault == "full disk" else (_as_ordinary_user(), None)
+    prefix, limit = ([], _fill_disk) if fault == "full disk" else (as_ordinary_user(), None)
     path.parent.chmod(0o755 if limit else 0o555)
     result = subprocess.run(
         [*prefix, *SITEGEN, *command], cwd=path.parent, preexec_fn=limit, capture_output=True, text=True
@@ -110,7 +98,7 @@ def test_a_failed_write_loses_nothing_and_leaves_nothing(path, fault, command):
 
 def test_a_read_only_project_is_not_replaced(path):
     path.chmod(0o444)
-    command = [*_as_ordinary_user(), *SITEGEN, "drop", path, "--case", "one", "--yes"]
+    command = [*as_ordinary_user(), *SITEGEN, "drop", path, "--case", "one", "--yes"]
     assert "is read-only" in subprocess.run(command, capture_output=True, text=True).stderr
     assert read(path)["cases"]
 

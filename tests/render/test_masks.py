@@ -2,10 +2,10 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sitegen.render.masks import MASK, Masker
+from sitegen.render.masks import MASK, Masker, may_need_cleaning
 from tests.decided import decided
 from tests.helpers import case, project, sitegen, write
 from tests.reports import all_output, evidence_of, report
@@ -27,12 +27,25 @@ KEYS = [
 @pytest.mark.parametrize("key", KEYS)
 def test_a_credential_is_masked_by_default(key):
     assert Masker().clean(f'key="{key}" ok') == f'key="{MASK}" ok'
-    assert Masker().may_change(json.dumps(key).encode())
+    assert may_need_cleaning([key])
 
 
 def test_ordinary_text_is_left_alone():
     text = "A risk-assessment-for-Q3-2026-planning, sk-learn, the bearer of news, https://example.org/a/long/path\n\t日本"
     assert Masker().clean(text) == text
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.characters(max_codepoint=0x2100)
+        | st.sampled_from(["\ud83d", "\ufffe", "\\", "Bearer ", BODY, *KEYS]),
+        max_size=4,
+    )
+)
+def test_the_quick_test_misses_nothing_that_cleaning_changes(pieces):
+    text = "".join(pieces)
+    assert may_need_cleaning([text]) or Masker().clean(text) == text
 
 
 def test_overlapping_patterns_mask_all_that_either_matches():
@@ -140,3 +153,13 @@ def test_a_mask_changes_no_count_cost_or_gate(tmp_path):
         "check", path, "--variant=acme-b", "--min-repeat-pass=0.8", "--require-decision", status=1
     ).stdout
     assert "2 of 2 gates failed" in printed and "acme" not in printed
+
+
+@pytest.mark.parametrize(
+    "before", ["Bearer ", "aws_secret_access_key = ", "https://hooks.slack.com/services/"]
+)
+@pytest.mark.parametrize("around", ["{}", "a-long-harmless-run-of-words 日本\n{}\n."])
+def test_a_secret_known_by_the_words_before_it_is_masked(before, around):
+    text = around.format(before + (BODY * 2)[:40])
+    assert Masker().clean(text) == around.format(before + MASK)
+    assert may_need_cleaning([text])

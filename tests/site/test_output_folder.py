@@ -9,7 +9,7 @@ import time
 import pytest
 
 from sitegen.site.output import MANIFEST
-from tests.helpers import SITEGEN, case, project, sitegen, write
+from tests.helpers import SITEGEN, as_ordinary_user, case, project, sitegen, write
 from tests.reports import files_in
 
 
@@ -122,6 +122,19 @@ def test_a_full_disk_leaves_the_last_good_site_whole(here):
     )
     assert (result.returncode, result.stderr.count("\n")) == (2, 1)
     assert "site: cannot be written" in result.stderr
+    assert files_in(here / "site") == before
+
+
+@pytest.mark.parametrize("name", ["site", "site/p/cases"])
+def test_a_read_only_folder_leaves_the_last_good_site_whole(here, name):
+    before = files_in(here / "site")
+    write(here / "projects" / "p.json", many(5, "bad"))
+    (here / name).chmod(0o555)
+    result = subprocess.run(
+        [*as_ordinary_user(), *SITEGEN, "build"], cwd=here, capture_output=True, text=True
+    )
+    (here / name).chmod(0o755)
+    assert result.returncode == 2 and "cannot be written" in result.stderr
     assert files_in(here / "site") == before
 
 
