@@ -75,9 +75,17 @@ def _add_change(spans: list[Span], old: str, new: str) -> None:
         if old:
             spans.append((_BOTH, old))
         return
-    if old[:1] == new[:1] == " ":
-        spans.append((_BOTH, " "))
-        old, new = old[1:], new[1:]
+    # Whitespace that both have at an end is kept once, or a changed line would double its line breaks.
+    if old[:1] == new[:1] and old[0].isspace():
+        start = len(old) - len(old.lstrip())
+        start = start if new.startswith(old[:start]) else 1
+        spans.append((_BOTH, old[:start]))
+        old, new = old[start:], new[start:]
+    end = old[len(old.rstrip()) :] if "\n" in new else ""
+    if end and new.endswith(end):
+        _add_change(spans, old[: -len(end)], new[: -len(end)])
+        spans.append((_BOTH, end))
+        return
     if old:
         spans.append((_OLD, old))
     if new:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from sitegen.checks.grades import grade_outcome
+from sitegen.errors import plural
 from sitegen.evidence.compare import Change
 from sitegen.evidence.judges import GradeAt
 from sitegen.evidence.reviews import REVIEWED
@@ -80,8 +81,10 @@ def _comparisons(tables: Tables, comparisons: list[ComparisonLinks]) -> list[Sec
     for links in comparisons:
         columns = number_columns(*(change.capitalize() for change in Change), "Regressions", "Fixes")
         counts: list[Phrase] = [[links.change(change)] for change in Change]
-        of: Phrase = [f"{sum(map(len, links.comparison.whole.cases.values())):,}"]
-        table = Table([Column("Cases"), *columns], [[of, *counts, links.regressions(), links.fixes()]])
+        of: Phrase = [plural(sum(map(len, links.comparison.whole.cases.values())), "case")]
+        table = Table(
+            [Column("Paired"), *columns], [[of, *counts, links.regressions(), links.fixes()]], "stacked"
+        )
         meaning = (
             "Regressions and fixes count single checks, so a case that fails on both sides can have them."
         )

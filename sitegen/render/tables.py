@@ -92,7 +92,7 @@ class Tables:
             if self.reviewed:
                 row.append([links.review(ReviewStatus.ACCEPTED), f" of {tally.total:,}"])
             rows.append(row)
-        return Table(columns, rows, "variants")
+        return Table(columns, rows, "stacked")
 
     def failing_checks(self) -> list[int]:
         """The rows of the check tallies that have a failure, most failures first."""

@@ -97,11 +97,14 @@ class _Origins:
     """Tells which input a stale recording came from. When that is in doubt, it is withheld."""
 
     def __init__(self) -> None:
-        self._inputs_by_frame: dict[tuple[str, str] | None, set[str]] = defaultdict(set)
+        self._inputs_by_frame: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._inputs_by_variant: dict[str, set[str]] = defaultdict(set)
 
     def learn(self, trial: Trial, variant: Variant, case: Case) -> None:
-        if not trial.current and not trial.recording.input_hash:
-            self._inputs_by_frame[_frame(trial.recording, variant, case)].add(input_hash(case))
+        is_unknown = not trial.current and not trial.recording.input_hash
+        if is_unknown and (frame := _earlier_template(trial.recording, variant, case)):
+            self._inputs_by_frame[frame].add(input_hash(case))
+            self._inputs_by_variant[variant.id].add(input_hash(case))
 
     def filtered(self, cell: Cell, variant: Variant, case: Case) -> Cell:
         trials = [
@@ -113,20 +116,26 @@ class _Origins:
     def _is_from(self, recording: Recording, variant: Variant, case: Case) -> bool:
         if recording.input_hash:
             return recording.input_hash == input_hash(case)
-        frame, pieces = _frame(recording, variant, case), _fixed_pieces(variant.prompt, case)
-        if frame is None:
+        if not (frame := _earlier_template(recording, variant, case)):
             return False
-        prompt_frame, template = frame[0], _SLOT.join(pieces)
-        if prompt_frame == template:  # so it is the system text that differs
-            system = _fixed_pieces(variant.system or "", case)
-            return len(system) == 1 or not _fits(recording.system or "", system)
-        if len(pieces) > 1 and _fits(recording.prompt, pieces):
-            return False  # today's template around other values
-        # Text around several different inputs is a template, not the remains of one of them.
-        # After the input, though, it could be a signature that was cut from them all.
+        old, template = frame[0], _SLOT.join(_fixed_pieces(variant.prompt, case))
+        # Text around several different inputs is a template. After the input, though, it could be a
+        # signature that was cut from them all.
         if len(self._inputs_by_frame[frame]) > 1:
-            return prompt_frame.rpartition(_SLOT)[2][:2] in ("", pieces[-1][:2])
-        return _edges(prompt_frame) == _edges(template) and prompt_frame.count("\n") <= template.count("\n")
+            return old.rpartition(_SLOT)[2][:2] in ("", template.rpartition(_SLOT)[2][:2])
+        if len(self._inputs_by_variant[variant.id]) > 1:
+            return False  # text that differs from case to case, such as the value of a var since removed
+        return _edges(old) == _edges(template) and old.count("\n") <= template.count("\n")
+
+
+def _earlier_template(recording: Recording, variant: Variant, case: Case) -> tuple[str, str] | None:
+    """What may be the templates that it was made from, or None if it had other values than today's."""
+    if not (frame := _frame(recording, variant, case)):
+        return None
+    text, pieces = recording.prompt, _fixed_pieces(variant.prompt, case)
+    if frame[0] == _SLOT.join(pieces):  # so it is the system text that differs
+        text, pieces = recording.system or "", _fixed_pieces(variant.system or "", case)
+    return None if len(pieces) > 1 and _fits(text, pieces) else frame
 
 
 def _frame(recording: Recording, variant: Variant, case: Case) -> tuple[str, str] | None:

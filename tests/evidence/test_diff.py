@@ -31,6 +31,14 @@ def test_the_words_kept_are_a_longest_common_subsequence(old, new):
     assert sum(len(text.split()) for side, text in spans if side is Found.BOTH) == longest(0, 0)
 
 
+def test_a_changed_line_keeps_its_line_breaks_once():
+    spans = word_diff("One\n\nAnswer.\n\nEnd", "One\n\nReply.\n\nEnd")
+    assert [(side, text) for side, text in spans if side is not Found.BOTH] == [
+        ("removed", "Answer."),
+        ("added", "Reply."),
+    ]
+
+
 def test_japanese_is_diffed_by_character():
     assert [text for side, text in word_diff("今日は晴れ", "今日は雨") if side is Found.BOTH] == ["今日は"]
 

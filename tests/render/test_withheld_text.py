@@ -98,3 +98,12 @@ def test_the_responses_behind_an_earlier_decision_count_as_history(tmp_path):
     site = built(tmp_path, data, history=False)
     assert b"first try" not in b"".join(files_in(site).values())
     assert "earlier recordings is left out" in Page.at(site / "decision-1.html").text
+
+
+def test_old_text_is_shown_when_cases_share_it_and_withheld_when_each_has_its_own(tmp_path):
+    shared = project(
+        *(case(name, {"output": "x", "system": "CANARY-OLD for all"}) for name in ("one", "two"))
+    )
+    assert "CANARY-OLD" in all_output(write(tmp_path / "in" / "p.json", shared))
+    own = project(*(case(name, {"output": "x", "system": f"CANARY-OLD {name}"}) for name in ("one", "two")))
+    assert "CANARY-OLD" not in all_output(write(tmp_path / "in" / "p.json", own))

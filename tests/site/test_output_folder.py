@@ -104,7 +104,7 @@ def test_a_manifest_can_name_no_path_outside_the_site(here, entry):
 def test_bad_input_leaves_the_last_good_site_whole(here):
     before = files_in(here / "site")
     write(here / "projects" / "p.json", many(5))
-    (here / "projects" / "z.json").write_text('{"format": "sitegen-project",\n}')
+    (here / "projects" / "z.json").write_text('{"format": "sitegen-project",\nname}')
     [message] = sitegen("build", cwd=here, status=2).stderr.splitlines()
     assert message.startswith("error: projects/z.json, line 2")
     assert files_in(here / "site") == before
