@@ -8,11 +8,13 @@ from pathlib import Path
 
 from sitegen.errors import InputError
 from sitegen.evidence.baseline import Baseline
+from sitegen.evidence.cases import CaseReader
 from sitegen.evidence.evaluate import evaluate
 from sitegen.evidence.usage import Price
 from sitegen.formats.settings import Settings
 from sitegen.formats.sources import find_files, read_sources
 from sitegen.model import Project
+from sitegen.render.masks import may_need_cleaning
 from sitegen.render.publish import MAX_SIZE, Policy, Publisher
 from sitegen.render.summary import Summary, summary_of
 from sitegen.site.output import Written
@@ -74,7 +76,9 @@ def summarize(
         named = tuple(parse_pair(text, project) for text in _texts(pairs))
         old = Baseline("the baseline", baseline if isinstance(baseline, Project) else load(baseline), named)
     priced = settings.prices | {model: Price(*each) for model, each in (prices or {}).items()}
-    evidence = evaluate(project, reference=reference, baseline=old, prices=priced)
+    evidence = evaluate(
+        project, reference=reference, baseline=old, prices=priced, reader=CaseReader(may_need_cleaning)
+    )
     return summary_of(Publisher().publish(evidence, "project", Policy(settings.masks + _texts(masks))))
 
 

@@ -250,6 +250,11 @@ def template_parts(template: str) -> list[str]:
     return re.split(r"\{\{([^{}]+)\}\}", template)
 
 
+def slots_of(*templates: str | None) -> list[str]:
+    """The names of the slots that these templates use, each once and in order."""
+    return list(dict.fromkeys(slot for text in templates for slot in template_parts(text or "")[1::2]))
+
+
 def fill(template: str, values: dict[str, str]) -> str:
     """Replace each known `{{name}}` in one literal pass. Other braces are text."""
     parts = template_parts(template).copy()

@@ -12,7 +12,7 @@ from sitegen.errors import InputError
 from sitegen.files import read_document
 from sitegen.formats.store import update_project
 from sitegen.formats.worksheet import WORKSHEET_FORMAT, WORKSHEET_VERSION, Row, Worksheet, read_worksheet
-from sitegen.model import Grade, Judge, Project, template_parts, unix_newlines
+from sitegen.model import Grade, Judge, Project, slots_of, unix_newlines
 
 
 def choose_judge(path: Path, project: Project, model: str | None, prompt_file: Path | None) -> Judge:
@@ -25,7 +25,7 @@ def choose_judge(path: Path, project: Project, model: str | None, prompt_file: P
     if prompt_file:
         prompt = unix_newlines(read_document(prompt_file).text())
     for slot in ("rubric", "response") if prompt or prompt_file else ():
-        if slot not in template_parts(prompt or "")[1::2]:
+        if slot not in slots_of(prompt):
             raise InputError(f"{prompt_file or path}: the judge's prompt never uses {{{{{slot}}}}}. Add it.")
     return Judge(model, prompt)
 

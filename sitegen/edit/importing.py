@@ -14,7 +14,7 @@ from sitegen.formats.case_sets import CaseSet
 from sitegen.formats.imports import Content
 from sitegen.formats.packs import blank_project
 from sitegen.formats.response_tables import ResponseTable
-from sitegen.model import Project, Variant, template_parts
+from sitegen.model import Project, Variant, slots_of
 
 
 class Merging(NamedTuple):
@@ -88,8 +88,7 @@ def import_contents(
 
 
 def _unused_vars(project: Project, columns: Sequence[str]) -> list[str]:
-    templates = [text or "" for variant in project.variants for text in (variant.system, variant.prompt)]
-    used = {slot for text in templates for slot in template_parts(text)[1::2]}
+    used = {slot for variant in project.variants for slot in slots_of(variant.system, variant.prompt)}
     held = {name for case in project.cases for name in case.vars}
     if not (unused := [name for name in columns if name in held - used]):
         return []

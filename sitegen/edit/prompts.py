@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sitegen.edit.lookup import spliced
 from sitegen.errors import InputError
 from sitegen.evidence.reviews import is_current_review
-from sitegen.model import Project, Variant, is_current, template_parts
+from sitegen.model import Project, Variant, is_current, slots_of
 
 
 class Shift(NamedTuple):
@@ -96,7 +96,7 @@ def slot_warnings(project: Project, variant: Variant) -> list[str]:
     """Likely slips in a template: the input left out, or a slot that some case does not fill."""
     if variant.external:
         return []
-    slots = dict.fromkeys(template_parts(variant.system or "")[1::2] + template_parts(variant.prompt)[1::2])
+    slots = slots_of(variant.system, variant.prompt)
     warnings = []
     if "input" not in slots:
         warnings.append(

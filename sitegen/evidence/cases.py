@@ -9,7 +9,7 @@ from sitegen.evidence.repeats import RepeatGroup, repeat_groups
 from sitegen.evidence.reviews import ReviewStatus, is_current_review, review_status
 from sitegen.evidence.states import State, Trial, state_of
 from sitegen.evidence.usage import Prices, cost_of
-from sitegen.model import Case, Check, Judge, Recording, Suite, Variant, is_current
+from sitegen.model import Assessment, Case, Check, Judge, Recording, Suite, Variant, is_current
 from sitegen.parallel import spread
 
 
@@ -30,6 +30,11 @@ class Cell(Struct, frozen=True, gc=False):
     @property
     def outcomes(self) -> tuple[Outcome, ...]:
         return self.trials[-1].outcomes if self.trials and self.trials[-1].current else ()
+
+    @property
+    def answers(self) -> tuple[Assessment, ...]:
+        """The live review's, one per criterion. Only for a cell whose review is current."""
+        return self.trials[-1].recording.reviews[-1].answers
 
     @property
     def groups(self) -> tuple[RepeatGroup, ...]:
@@ -182,8 +187,6 @@ def _cell(trials: list[Trial]) -> Cell:
     if not trials:
         return _MISSING
     latest = trials[-1]
-    state, repeats = (
-        latest.state if latest.current else State.STALE,
-        repeat_groups(trials) if trials[1:] else (),
-    )
+    state = latest.state if latest.current else State.STALE
+    repeats = repeat_groups(trials) if len(trials) > 1 else ()
     return Cell(state, tuple(trials), review_status(latest), repeats)

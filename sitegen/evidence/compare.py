@@ -77,8 +77,12 @@ class Split(Struct, frozen=True):
         return self.cases[Change.NOT_COMPARABLE]
 
     @property
+    def paired(self) -> int:
+        return sum(map(len, self.cases.values()))
+
+    @property
     def comparable(self) -> int:
-        return sum(map(len, self.cases.values())) - len(self.not_comparable)
+        return self.paired - len(self.not_comparable)
 
     @property
     def gain(self) -> int:

@@ -12,8 +12,12 @@ from sitegen.evidence.tallies import Positions, states_of
 from sitegen.model import Case, Decision, Project, Recording, Snapshot
 
 
+def _latest(case: Case) -> dict[str, Recording]:
+    return {recording.variant: recording for recording in case.recordings}
+
+
 def _latest_only(case: Case) -> Case:
-    latest = {recording.variant: recording for recording in case.recordings}
+    latest = _latest(case)
     if len(latest) == len(case.recordings):
         return case
     return replace(case, recordings=tuple(each for each in case.recordings if latest[each.variant] is each))
@@ -67,10 +71,6 @@ class DecisionEvidence(Struct, frozen=True):
     decision: Decision  # without its snapshot
     matches: bool
     past: Past | None
-
-
-def _latest(case: Case) -> dict[str, Recording]:
-    return {recording.variant: recording for recording in case.recordings}
 
 
 def _edits(old: Case, new: Case | None) -> list[Edit]:

@@ -44,6 +44,11 @@ class Evidence(Struct, frozen=True):
         """Those with the baseline come first: when one is given, it is the change in question."""
         return (self.baseline.comparisons if self.baseline else []) + self.comparisons
 
+    @property
+    def hurt(self) -> set[int]:
+        """The cases that any comparison found hurt."""
+        return {at for each in self.all_comparisons for at in each.whole.hurt}
+
 
 def evaluate(
     project: Project,

@@ -9,7 +9,7 @@ from sitegen.errors import InputError, plural, unknown
 from sitegen.evidence.compare import Comparison
 from sitegen.evidence.evaluate import Evidence
 from sitegen.evidence.reviews import ReviewStatus
-from sitegen.evidence.states import State
+from sitegen.evidence.states import DECIDED, State
 from sitegen.model import Count, Record
 
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -107,8 +107,8 @@ def _max_hurt(evidence: Evidence, column: int, most: int, allow_removed: bool) -
         return Finding(
             rule, column, False, "nothing to judge: it has no baseline or reference to compare with"
         )
-    comparison = max(mine, key=lambda each: len(_hurt(evidence, each, allow_removed)))
-    offenders = _hurt(evidence, comparison, allow_removed)
+    judged = [(each, _hurt(evidence, each, allow_removed)) for each in mine]
+    comparison, offenders = max(judged, key=lambda each: len(each[1]))
     against = ("the baseline's " if comparison.with_baseline else "") + comparison.before.variant.id
     if not comparison.whole.comparable:
         return Finding(
@@ -124,7 +124,7 @@ def _hurt(evidence: Evidence, comparison: Comparison, allow_removed: bool) -> li
     problems = dict.fromkeys(comparison.whole.hurt, "passed, now fails")
     for at in comparison.lost:
         state = evidence.cases[at].cells[comparison.after.column].state
-        decided = state in (State.PASS, State.FAIL)
+        decided = state in DECIDED
         problems[at] = (
             "its old result can no longer be decided" if decided else f"now {state}, so it cannot be compared"
         )
@@ -149,7 +149,7 @@ def _min_repeat_pass(evidence: Evidence, column: int, share: float) -> Finding:
         if not groups:
             problems[at] = "no current recording"
         for group in groups:
-            if not group.passes + group.fails + group.errors or group.passes / len(group.states) < share:
+            if not group.settled or group.passes / len(group.states) < share:
                 problems[at] = f"{group.passes} of {plural(len(group.states), 'repeat')} pass"
     detail = f"{len(problems):,} of {plural(len(evidence.cases), 'case')} fall short"
     return Finding(f"min-repeat-pass {share:g}", column, not problems, detail, _offenders(evidence, problems))

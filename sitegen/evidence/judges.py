@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from sitegen.evidence.cases import CaseEvidence
+from sitegen.evidence.states import Trial
 from sitegen.model import Audit, Grade
 
 
@@ -32,21 +33,21 @@ def weigh_judges(cases: Sequence[CaseEvidence]) -> JudgeEvidence:
     for position, case in enumerate(cases):
         for column, cell in enumerate(case.cells):
             for number, trial in enumerate(cell.trials):
-                if not (trial.recording.grades and trial.current):
-                    continue
-                previous: dict[str, tuple[GradeAt, Grade]] = {}
-                for index, grade in enumerate(trial.recording.grades):
-                    if not (grade.audit or grade.basis) or not trial.recording.is_subject_of(grade):
-                        continue
-                    place = GradeAt(position, column, number, index)
-                    if grade.audit and index not in trial.other_grades:
-                        (found.agreed if grade.audit is Audit.AGREE else found.disagreed).append(place)
-                    if grade.basis and grade.passed is not None:
-                        old_place, old = previous.get(grade.name, (place, grade))
-                        if old.passed != grade.passed and (old.model, old.basis) != (
-                            grade.model,
-                            grade.basis,
-                        ):
-                            found.flips.append((old_place, place))
-                        previous[grade.name] = place, grade
+                if trial.recording.grades and trial.current:
+                    _weigh_grades(found, trial, (position, column, number))
     return found
+
+
+def _weigh_grades(found: JudgeEvidence, trial: Trial, where: tuple[int, int, int]) -> None:
+    previous: dict[str, tuple[GradeAt, Grade]] = {}
+    for index, grade in enumerate(trial.recording.grades):
+        if not (grade.audit or grade.basis) or not trial.recording.is_subject_of(grade):
+            continue
+        place = GradeAt(*where, index)
+        if grade.audit and index not in trial.other_grades:
+            (found.agreed if grade.audit is Audit.AGREE else found.disagreed).append(place)
+        if grade.basis and grade.passed is not None:
+            old_place, old = previous.get(grade.name, (place, grade))
+            if old.passed != grade.passed and (old.model, old.basis) != (grade.model, grade.basis):
+                found.flips.append((old_place, place))
+            previous[grade.name] = place, grade

@@ -51,6 +51,11 @@ class RepeatGroup(Struct, frozen=True, gc=False):
     reviewed: int
 
     @property
+    def settled(self) -> int:
+        """How many passed, failed or met an error."""
+        return self.passes + self.fails + self.errors
+
+    @property
     def mixed(self) -> bool:
         return self.passes > 0 and self.fails > 0
 

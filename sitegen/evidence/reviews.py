@@ -1,4 +1,4 @@
-"""Which reviews count, and what they say per criterion."""
+"""Which reviews count."""
 
 from enum import StrEnum
 

@@ -104,8 +104,8 @@ def _pass_powers(cases: Sequence[CaseEvidence], column: int) -> list[tuple[Setup
     counts: dict[Setup, list[tuple[int, int]]] = defaultdict(list)
     for case in cases:
         for group in case.cells[column].groups:
-            if trials := group.passes + group.fails + group.errors:
-                counts[group.setup].append((group.passes, trials))
+            if group.settled:
+                counts[group.setup].append((group.passes, group.settled))
     result = []
     for setup, each in sorted(counts.items()):
         most = max(trials for _, trials in each)
@@ -214,7 +214,7 @@ def tally_criteria(
         for position, case in enumerate(cases):
             cell = case.cells[column]
             if cell.review in REVIEWED:
-                for each, answer in zip(counts, cell.trials[-1].recording.reviews[-1].answers, strict=True):
+                for each, answer in zip(counts, cell.answers, strict=True):
                     marked = each.passed if answer.result is Mark.PASS else each.failed
                     (marked if answer.result else each.awaiting).append(position)
         for tally, each in zip(tallies, counts, strict=True):

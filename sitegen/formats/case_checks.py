@@ -86,7 +86,7 @@ def _checks(entry: Any, steps: Steps) -> list[Check]:
         for check in checks:
             rule_for(check)
     except Fault as fault:
-        raise Fault(steps + fault.steps, fault.problem) from None
+        raise fault.under(steps) from None
     except BadCheckError as error:
         raise Fault(steps, str(error)) from None
     return checks

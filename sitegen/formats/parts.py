@@ -85,4 +85,4 @@ def _listed(document: Document, key: str) -> Iterator[Any]:
         try:
             yield items
         except Fault as fault:
-            raise Fault((*steps, *fault.steps), fault.problem) from None
+            raise fault.under(steps) from None

@@ -32,6 +32,10 @@ class Fault(Exception):
         self.steps = steps
         self.problem = problem
 
+    def under(self, steps: Steps) -> "Fault":
+        """The same fault, for a document that holds this one's at `steps`."""
+        return Fault(steps + self.steps, self.problem)
+
     def located(self, name: str, data: Any, line_of: Callable[[Steps], int] | None = None) -> InputError:
         place = [name]
         if line_of:

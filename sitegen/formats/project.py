@@ -79,7 +79,7 @@ class _Rules:
             try:
                 self._case(case, ids)
             except Fault as fault:
-                raise Fault((*steps, "cases", number, *fault.steps), fault.problem) from None
+                raise fault.under((*steps, "cases", number)) from None
 
     def _checks(self, checks: tuple[Check, ...], steps: Steps) -> None:
         for number, check in enumerate(checks):

@@ -13,7 +13,14 @@ from sitegen.render.excerpts import excerpt
 from sitegen.render.parts import Diff, Exact, Strip
 from sitegen.render.publish import Entry, Policy, Publication
 from sitegen.render.texts import exact, prompt_diffs, text_diff
-from sitegen.render.wording import STATE_MEANINGS, before_name, check_name, setup_name, variant_name
+from sitegen.render.wording import (
+    STATE_MEANINGS,
+    before_name,
+    check_name,
+    setup_name,
+    variant_name,
+    variant_title,
+)
 
 _EXPLAINED = {state: STATE_MEANINGS[state] for state in (State.MISSING, State.STALE, State.UNCHECKED)}
 
@@ -140,7 +147,7 @@ class CaseViewer(Struct, frozen=True):
     ) -> Card:
         trials = cell.trials
         head = Head(
-            *titles, cell.state, _EXPLAINED.get(cell.state, ""), moves, _repeats(cell) if trials[1:] else ()
+            *titles, cell.state, _EXPLAINED.get(cell.state, ""), moves, _repeats(cell) if cell.repeats else ()
         )
         answer = answer_of(trials[-1], case.checks, self.policy, self.longest, past=past) if trials else None
         if past or len(trials) < 2:
@@ -206,4 +213,4 @@ def _same_call(before: Cell, after: Cell) -> bool:
 
 
 def _titles(variant: Variant) -> Titles:
-    return variant_name(variant), excerpt(variant.name, 120) if variant.name != variant.id else ""
+    return variant_name(variant), variant_title(variant)

@@ -23,7 +23,7 @@ from sitegen.render.parts import BADGES, Block, Column, Line, Phrase, Quiet, Sec
 from sitegen.render.repeatability import repeatability
 from sitegen.render.tables import Tables, number_columns
 from sitegen.render.texts import exact
-from sitegen.render.wording import LONGEST_REASON, setup_names
+from sitegen.render.wording import LONGEST_REASON, setup_names, variant_title
 
 _CASE_ROWS = 60
 
@@ -81,7 +81,7 @@ def _comparisons(tables: Tables, comparisons: list[ComparisonLinks]) -> list[Sec
     for links in comparisons:
         columns = number_columns(*(change.capitalize() for change in Change), "Regressions", "Fixes")
         counts: list[Phrase] = [[links.change(change)] for change in Change]
-        of: Phrase = [plural(sum(map(len, links.comparison.whole.cases.values())), "case")]
+        of: Phrase = [plural(links.comparison.whole.paired, "case")]
         table = Table(
             [Column("Paired"), *columns], [[of, *counts, links.regressions(), links.fixes()]], "stacked"
         )
@@ -121,7 +121,7 @@ def _criteria(tables: Tables, longest: int | None) -> list[Chapter]:
     whole = tables.criteria_table(range(len(evidence.criteria)), long=True)
     chapters = [Chapter("criteria", "Criteria", [Section("", [about, whole, *exclusions])])]
     reviewed = [
-        (at, column, cell.trials[-1].recording.reviews[-1].answers)
+        (at, column, cell.answers)
         for at, case in enumerate(evidence.cases)
         for column, cell in enumerate(case.cells)
         if cell.review in REVIEWED
@@ -181,10 +181,6 @@ def _prompts(tables: Tables, longest: int | None) -> list[Section]:
         facts += ["Another tool rendered this template."] if variant.external else []
         blocks: list[Block] = [Line([" ".join(facts)], "note")] if facts else []
         blocks += [exact("System text", variant.system, longest)] if variant.system else []
-        title = (
-            f"{links.name}: {excerpt(variant.name, 120)}"
-            if variant.name not in ("", variant.id)
-            else links.name
-        )
+        title = f"{links.name}: {name}" if (name := variant_title(variant)) else links.name
         sections.append(Section(title, [*blocks, exact("Prompt", variant.prompt, longest)]))
-    return sections + prompt_sections(tables.comparisons, longest)
+    return [*sections, *prompt_sections(tables.comparisons, longest)]

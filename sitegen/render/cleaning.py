@@ -11,7 +11,7 @@ from sitegen.evidence.compare import Pair, Split
 from sitegen.evidence.judges import JudgeEvidence
 from sitegen.evidence.tallies import CriterionCounts
 from sitegen.model import Check, Decision, Recording, Variant
-from sitegen.render.masks import Masker, may_need_cleaning
+from sitegen.render.masks import Masker
 
 Value = TypeVar("Value")
 Cleaned = dict[CaseEvidence, tuple[CaseEvidence, frozenset[str]]]  # with the loose values found in each
@@ -83,7 +83,7 @@ class Cleaner:
         masker = self.masker
         if not (entry := self.cases.get(case) or self._earlier.get(case)):
             entry = case, _NONE
-            if masker.has_own or (case.flagged and may_need_cleaning(case)):
+            if masker.has_own or case.flagged:
                 known, masker.loose_values = masker.loose_values, set()
                 entry = CaseEvidence(*map(self._clean, astuple(case))), frozenset(masker.loose_values)
                 masker.loose_values = known

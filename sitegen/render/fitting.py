@@ -98,7 +98,7 @@ class Draft(ABC):
         return byte_size(self.assembled({}, {}, [], [])) + _STATEMENT
 
     def _hurt_cases_fit(self, room: float) -> bool:
-        hurt = sorted({at for each in self.tables.evidence.all_comparisons for at in each.whole.hurt})
+        hurt = sorted(self.tables.evidence.hurt)
         sample = hurt[:: len(hurt) // _SAMPLE + 1]
         return not hurt or sum(byte_size(self.case(at)) for at in sample) * len(hurt) <= room * len(sample)
 
@@ -145,9 +145,8 @@ def fitted(draft_of: Callable[[Limits], Draft], variants: int, max_size: int | N
 
     room = (max_size - needed) * 0.995
     text, omissions = draft.filled(room, size(max_size))
-    while (
-        excess := byte_size(text) - max_size
-    ) > 0 and room > 0:  # what wraps the pieces is not counted above
+    # What wraps the pieces is not counted above.
+    while (excess := byte_size(text) - max_size) > 0 and room > 0:
         room -= 2 * excess + _STATEMENT
         text, omissions = draft.filled(room, size(max_size))
     if not omissions and SHORTENED in text:

@@ -33,10 +33,18 @@ class VariantLinks:
         self._picks, self._column = picks, column
 
     def count(
-        self, key: str, what: str, positions: Positions, noun: str | None = None, tone: str = ""
+        self,
+        key: str,
+        what: str,
+        positions: Positions,
+        noun: str | None = None,
+        tone: str = "",
+        criterion: int | None = None,
     ) -> Link:
         key, title = f"v{self._column + 1}-{key.replace(' ', '-')}", f"{self.name}: {what}"
-        return self._picks.count(key, title, positions, Focus(self._column), noun=noun, tone=tone)
+        return self._picks.count(
+            key, title, positions, Focus(self._column, None, criterion), noun=noun, tone=tone
+        )
 
     def state(self, state: State, tone: str = "") -> Link:
         return self.count(state, state, self.tally.states[state], tone=tone)
@@ -49,6 +57,9 @@ class VariantLinks:
 
     def shaky(self, noun: str | None = None) -> Link:
         return self.count("shaky", "a failure or error among the repeats", self.tally.shaky, noun)
+
+    def sentence(self) -> Phrase:
+        return [Strong(self.name), " passes ", *self.headline()]
 
     def headline(self) -> Phrase:
         """The passes, with all that qualifies them."""

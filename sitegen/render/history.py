@@ -9,7 +9,7 @@ from sitegen.evidence.decisions import Past, PastCase
 from sitegen.evidence.states import State
 from sitegen.render.chapter import Chapter, OldCase
 from sitegen.render.excerpts import excerpt
-from sitegen.render.overview import decision_line, decision_texts
+from sitegen.render.overview import decision_line, decision_style, decision_texts
 from sitegen.render.parts import BADGES, Block, Column, Line, Part, Phrase, Quiet, Section, Table
 from sitegen.render.selections import chapter_link
 from sitegen.render.tables import Tables, number_columns
@@ -113,7 +113,7 @@ def decision_chapters(tables: Tables, history: bool, longest: int | None) -> lis
     listed, chapters = [], []
     for number, weighed in reversed(list(enumerate(tables.evidence.decisions, 1))):
         blocks = [Line(decision_line(weighed)), *decision_texts(weighed, longest)]
-        style = "callout decided" if weighed.matches else "callout historical"
+        style = decision_style(weighed)
         more = None
         if weighed.past:
             sections, shown = _past_sections(tables, number, weighed.past, longest)

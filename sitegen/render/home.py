@@ -5,9 +5,9 @@ from msgspec import Struct
 from sitegen.render.addresses import SiteAddresses
 from sitegen.render.excerpts import excerpt
 from sitegen.render.html import STYLESHEET, Html
-from sitegen.render.overview import decision_line, subtitle
+from sitegen.render.overview import newest_decision_line, subtitle
 from sitegen.render.pages import Page
-from sitegen.render.parts import Line, Strong
+from sitegen.render.parts import Line
 from sitegen.render.tables import Tables
 
 
@@ -20,13 +20,10 @@ class Headline(Struct, frozen=True):
 
 def headline_of(tables: Tables) -> Headline:
     evidence = tables.evidence
-    decided = decision_line(evidence.decisions[-1]) if evidence.decisions else [Strong("No decision yet.")]
-    lines = [Line(decided)]
+    lines = [Line(newest_decision_line(evidence))]
     if evidence.cases:
         lines += [Line(links.sentence()) for links in tables.comparisons]
-        lines += [
-            Line([Strong(links.name), " passes ", *links.headline()], "note") for links in tables.variants
-        ]
+        lines += [Line(links.sentence(), "note") for links in tables.variants]
     href = SiteAddresses(f"{tables.publication.folder}/")
     return Headline(
         excerpt(evidence.name, 200),

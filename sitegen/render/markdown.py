@@ -7,9 +7,12 @@ from sitegen.render.chapter import Chapter
 from sitegen.render.excerpts import excerpt
 from sitegen.render.fitting import Draft, Limits, fitted, take
 from sitegen.render.markdown_writer import Writer, escaped, join_blocks
-from sitegen.render.overview import check_sections, headline_sections, judgment_sections, subtitle
-from sitegen.render.parts import (
-    Section,
+from sitegen.render.overview import (
+    check_sections,
+    headline_sections,
+    judgment_sections,
+    subtitle,
+    usage_sections,
 )
 from sitegen.render.publish import Publication
 from sitegen.render.rows import states_of, why
@@ -28,7 +31,7 @@ def _title(tables: Tables, url: str | None, level: str) -> str:
 def brief(publication: Publication, url: str | None) -> str:
     tables, writer = Tables(publication), Writer(url)
     sections = [*headline_sections(tables, 10, 1_000), *check_sections(tables), *judgment_sections(tables)]
-    sections += [Section("Cost and latency", [usage])] if (usage := tables.usage_table()) else []
+    sections += usage_sections(tables)
     blocks = [_title(tables, url, "##").strip(), *filter(None, writer.sections(sections, 1))]
     kept, _ = take(enumerate(f"{block}\n" for block in blocks), _LONGEST_COMMENT)
     rest = (

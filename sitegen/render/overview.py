@@ -1,5 +1,8 @@
 """The overview: the decision, what each change helped and hurt, and then the causes."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from sitegen.errors import plural
 from sitegen.evidence.compare import Change
 from sitegen.evidence.decisions import DecisionEvidence
@@ -69,18 +72,26 @@ def decision_texts(weighed: DecisionEvidence, longest: int | None) -> list[Block
     return [prose(text, longest, label) for label, text in texts.items() if text]
 
 
+def decision_style(weighed: DecisionEvidence) -> str:
+    return "callout decided" if weighed.matches else "callout historical"
+
+
+def newest_decision_line(evidence: Evidence) -> list[Part]:
+    return decision_line(evidence.decisions[-1]) if evidence.decisions else [Strong("No decision yet.")]
+
+
 def decision_section(tables: Tables, longest: int | None) -> Section:
-    if decisions := tables.evidence.decisions:
-        newest = decisions[-1]
-        line = decision_line(newest)
-        if newest.past:
-            line += [" ", chapter_link("What changed", f"decision-{len(decisions)}")]
-        blocks = [Line(line), *decision_texts(newest, min(longest or 1_000, 1_000))]
-        return Section("", blocks, "callout decided" if newest.matches else "callout historical")
-    phrase: list[Part] = [Strong("No decision yet.")]
-    if tables.evidence.criteria and tables.evidence.cases and not tables.reviewed:
-        phrase.append(" No response has a current review.")
-    return Section("", [Line(phrase)], "callout")
+    evidence = tables.evidence
+    line = newest_decision_line(evidence)
+    if not evidence.decisions:
+        if evidence.criteria and evidence.cases and not tables.reviewed:
+            line.append(" No response has a current review.")
+        return Section("", [Line(line)], "callout")
+    newest = evidence.decisions[-1]
+    if newest.past:
+        line += [" ", chapter_link("What changed", f"decision-{len(evidence.decisions)}")]
+    blocks = [Line(line), *decision_texts(newest, min(longest or 1_000, 1_000))]
+    return Section("", blocks, decision_style(newest))
 
 
 def baseline_lines(tables: Tables) -> list[Line]:
@@ -129,8 +140,7 @@ def lead_section(tables: Tables) -> Section:
         )
         lines += [line for links in ordered for line in links.lines(style)]
     else:
-        only = tables.variants[0]
-        lines.append(Line([Strong(only.name), " passes ", *only.headline()], "lead"))
+        lines.append(Line(tables.variants[0].sentence(), "lead"))
     if positions := sorted({at for tally in evidence.variants for at in tally.reviewed_earlier}):
         link = tables.picks.count(
             "reviewed-earlier", "An earlier recording was reviewed", positions, noun="case"
@@ -251,14 +261,14 @@ def judge_lines(evidence: Evidence) -> list[Line]:
     return lines
 
 
-def prompt_sections(comparisons: list[ComparisonLinks], longest: int | None) -> list[Section]:
-    sections = []
+def usage_sections(tables: Tables) -> list[Section]:
+    return [Section("Cost and latency", [usage])] if (usage := tables.usage_table()) else []
+
+
+def prompt_sections(comparisons: list[ComparisonLinks], longest: int | None) -> Iterator[Section]:
     for links in comparisons:
-        before, after = links.comparison.before.variant, links.comparison.after.variant
-        if diffs := prompt_diffs(before, after, longest):
-            title = f"What changed in the prompt: {links.name}"
-            sections.append(Section(title, list(diffs)))
-    return sections
+        if diffs := prompt_diffs(links.comparison.before.variant, links.comparison.after.variant, longest):
+            yield Section(f"What changed in the prompt: {links.name}", list(diffs))
 
 
 def headline_sections(tables: Tables, rows: int, longest: int | None) -> list[Section]:
@@ -273,17 +283,9 @@ def overview(tables: Tables, longest: int | None = None) -> list[Section]:
     evidence = tables.evidence
     rows = max(3, 10 // max(1, sum(bool(each.comparison.whole.hurt) for each in tables.comparisons)))
     sections = [*headline_sections(tables, rows, longest), *helped_sections(tables), *tag_sections(tables)]
-    sections += [*check_sections(tables), *judgment_sections(tables)]
-    if usage := tables.usage_table():
-        sections.append(Section("Cost and latency", [usage]))
-    changed = [
-        e
-        for e in tables.comparisons
-        if prompt_diffs(e.comparison.before.variant, e.comparison.after.variant, 0)
-    ]
-    sections += prompt_sections(
-        changed[:_DETAILED_COMPARISONS], min(longest or _LONGEST_PROMPT, _LONGEST_PROMPT)
-    )
+    sections += [*check_sections(tables), *judgment_sections(tables), *usage_sections(tables)]
+    changed = prompt_sections(tables.comparisons, min(longest or _LONGEST_PROMPT, _LONGEST_PROMPT))
+    sections += islice(changed, _DETAILED_COMPARISONS)
     if evidence.notes:
         sections.append(Section("Notes", [prose(evidence.notes, longest)]))
     return sections

@@ -141,14 +141,14 @@ def project_pages(tables: Tables) -> Iterator[Page]:
                 folder + path_of(target), _chapter, (shell, about, page, _pager(target, len(pages)), viewer)
             )
 
-    tags = {tag.name: tables.picks.tag(number) for number, tag in enumerate(evidence.tags)}
+    tags = tables.picks.tags_by_name()
     filters = case_filters(tables)
     for key, selection in tables.picks.lists.items():
         yield from _list_pages(tables, shell, key, selection, filters if key == ALL_CASES else [])
     entries = publication.entries
     yield Page(f"{folder}names.html", _names, (shell, [(entry.case.name, entry.slug) for entry in entries]))
 
-    hurt = {at for each in evidence.all_comparisons for at in each.whole.hurt}
+    hurt = evidence.hurt
     following = next_hurt = None
     for at in reversed(range(len(entries))):
         entry, previous = entries[at], entries[at - 1].slug if at else None

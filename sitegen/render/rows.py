@@ -90,10 +90,7 @@ def _reason(entry: Entry, layout: Layout) -> str:
         return ""
     cell = case.cells[focus.column]
     if focus.criterion is not None:
-        reviewed = cell.review in REVIEWED
-        return (
-            cell.trials[-1].recording.reviews[-1].answers[focus.criterion].note if reviewed else cell.review
-        )
+        return cell.answers[focus.criterion].note if cell.review in REVIEWED else cell.review
     if focus.comparison is not None and (pair := entry.pairs[focus.comparison]):
         before = layout.lanes[0]
         if pair.change is Change.NOT_COMPARABLE:

@@ -69,6 +69,9 @@ class Selections:
         tag = self._tags[number]
         return self.count(self.tag_keys[number], f"Tagged {tag.name}", tag.cases, text=excerpt(tag.name, 40))
 
+    def tags_by_name(self) -> dict[str, Link]:
+        return {tag.name: self.tag(number) for number, tag in enumerate(self._tags)}
+
 
 def chapter_link(text: str, key: str) -> Link:
     return Link(text, Target(Place.CHAPTER, key))

@@ -25,7 +25,7 @@ class _SingleFile(Draft):
         super().__init__(publication, limits)
         picks = self.tables.picks
         self._html, self._filters = html, case_filters(self.tables)
-        self._tags = {tag.name: picks.tag(at) for at, tag in enumerate(publication.evidence.tags)}
+        self._tags = picks.tags_by_name()
         self._keys = {"about", *(chapter.key for chapter in self.chapters)}
         self._lists: dict[str, str] = {}
         # A first rendering, with every link in place, tells its size and which lists the links want.
@@ -99,7 +99,7 @@ def _blocks(pieces: list[str]) -> list[Markup]:
     return [Markup("\n".join(pieces[at : at + _IN_A_BLOCK])) for at in range(0, len(pieces), _IN_A_BLOCK)]
 
 
-def single_file(publication: Publication, html: Html, max_size: int | None) -> str:
+def single_file(html: Html, publication: Publication, max_size: int | None) -> str:
     return fitted(
         lambda limits: _SingleFile(publication, html, limits), len(publication.evidence.variants), max_size
     )

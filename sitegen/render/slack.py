@@ -5,7 +5,7 @@ import re
 from sitegen.errors import plural
 from sitegen.render.addresses import SiteAddresses
 from sitegen.render.excerpts import excerpt
-from sitegen.render.overview import decision_line, lead_section, subtitle, trouble_sections
+from sitegen.render.overview import lead_section, newest_decision_line, subtitle, trouble_sections
 from sitegen.render.parts import Line, Link, Table, plain
 from sitegen.render.prose import without_marks
 from sitegen.render.publish import Publication
@@ -29,13 +29,13 @@ def _length(text: str) -> int:
 def slack_text(publication: Publication, url: str | None) -> str:
     tables = Tables(publication)
     evidence = tables.evidence
-    decided = plain(decision_line(evidence.decisions[-1])) if evidence.decisions else "No decision yet."
+    decided = plain(newest_decision_line(evidence))
     lines = [f"*{_text(evidence.name, 150)}* ({_text(subtitle(evidence))})", _text(decided)]
     if evidence.decisions and (why := evidence.decisions[-1].decision.why):
         lines.append(f"Why: {_text(without_marks(why), 300)}")
     leads = [block for block in lead_section(tables).blocks if isinstance(block, Line)]
     if tables.comparisons:
-        leads += [Line([f"{links.name} passes ", *links.headline()], "variant") for links in tables.variants]
+        leads += [Line(links.sentence(), "variant") for links in tables.variants]
     # Each line has a rank, and the last ranks are the first to go when the text is too long.
     ranked = [(0, line) for line in lines]
     for line in leads:

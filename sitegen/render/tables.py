@@ -27,8 +27,8 @@ from sitegen.render.parts import (
     joined,
 )
 from sitegen.render.publish import Publication
-from sitegen.render.selections import Focus, Selections
-from sitegen.render.wording import before_name, check_row_name
+from sitegen.render.selections import Selections
+from sitegen.render.wording import check_row_name, variant_title
 
 _NONE: Phrase = [Quiet("–")]
 
@@ -67,9 +67,7 @@ class Tables:
         for column, links in enumerate(self.variants):
             tally = links.tally
             name: list[Part] = [Link(links.name, Target(Place.CHAPTER, "prompts"))]
-            about = (
-                [excerpt(tally.variant.name, 60)] if tally.variant.name not in ("", tally.variant.id) else []
-            )
+            about = [title] if (title := variant_title(tally.variant, 60)) else []
             about += ["reference"] if compared and column == self.evidence.reference else []
             name += [Aside([", ".join(about)])] if about else []
             share = _NONE
@@ -172,19 +170,11 @@ class Tables:
                     [links.name],
                 ]
                 for word, positions in lists.items():
-                    key = f"v{column + 1}-criterion-{number + 1}-{word}"
-                    what = f"{links.name}: {word} on “{excerpt(tally.text, 120)}”"
+                    key, what = f"criterion {number + 1} {word}", f"{word} on “{excerpt(tally.text, 120)}”"
                     tone = "bad" if word == "fail" else ""
-                    row.append(
-                        [self.picks.count(key, what, positions, Focus(column, None, number), tone=tone)]
-                    )
-                what = f"{links.name}: excluded from the criteria"
+                    row.append([links.count(key, what, positions, tone=tone, criterion=number)])
                 row.append(
-                    [
-                        self.picks.count(
-                            f"v{column + 1}-excluded", what, counts.excluded, Focus(column, None, 0)
-                        )
-                    ]
+                    [links.count("excluded", "excluded from the criteria", counts.excluded, criterion=0)]
                 )
                 rows.append(row)
         columns = [Column("Variant", "name"), *number_columns("Pass", "Fail", "Awaiting", "Excluded")]
@@ -207,9 +197,8 @@ class Tables:
         for links in self.comparisons:
             before, after = links.comparison.before.usage, links.comparison.after.usage
             if before.known and after.known:
-                name = self.variants[links.comparison.after.column].name
                 about = f"per response, over {plural(after.recordings, 'case')}"
-                title: Phrase = [f"{name} against {before_name(links.comparison)}", Aside([about])]
+                title: Phrase = [links.name, Aside([about])]
                 pairs = zip(_figures(before), _figures(after), strict=True)
                 rows.append([title, *([numbers.change(old, new)] for old, new in pairs), []])
         columns = number_columns("Input tokens", "Output tokens", "Cost", "p50", "p95")

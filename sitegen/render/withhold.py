@@ -12,7 +12,7 @@ from sitegen.evidence.cases import CaseEvidence, Cell, Standard
 from sitegen.evidence.decisions import PastCase
 from sitegen.evidence.evaluate import Evidence
 from sitegen.evidence.states import Trial
-from sitegen.model import Case, Recording, Variant, input_hash, slot_values, template_parts
+from sitegen.model import Case, Recording, Variant, input_hash, slot_values, slots_of, template_parts
 
 Past = TypeVar("Past", Departed, PastCase)
 _SLOT = "\0"
@@ -141,7 +141,7 @@ def _earlier_template(recording: Recording, variant: Variant, case: Case) -> tup
 def _frame(recording: Recording, variant: Variant, case: Case) -> tuple[str, str] | None:
     """The recorded prompt and system text with today's values cut out, or None if one is not there."""
     values = slot_values(case)
-    slots = template_parts(variant.prompt)[1::2] + template_parts(variant.system or "")[1::2]
+    slots = slots_of(variant.system, variant.prompt)
     used = {values[slot] for slot in slots if slot in values} or {case.input}
     prompt, system = recording.prompt, recording.system or ""
     for value in sorted(used, key=lambda each: (-len(each), each)):

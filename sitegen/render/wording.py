@@ -34,6 +34,11 @@ def variant_name(variant: Variant) -> str:
     return excerpt(variant.id, LONGEST_LABEL)
 
 
+def variant_title(variant: Variant, longest: int = 120) -> str:
+    """Empty when the variant has no name beside its id."""
+    return excerpt(variant.name, longest) if variant.name != variant.id else ""
+
+
 def before_name(comparison: Comparison) -> str:
     name = variant_name(comparison.before.variant)
     if not comparison.with_baseline:
@@ -72,7 +77,7 @@ def cause(case: CaseEvidence, column: int) -> str:
     cell = case.cells[column]
     if wanted := _DECIDING.get(cell.state):
         return _reasons(case.checks, cell.trials[-1].outcomes, wanted)
-    return cell.trials[-1].recording.error or "" if cell.state == "error" else ""
+    return cell.trials[-1].recording.error or "" if cell.state is State.ERROR else ""
 
 
 def _reasons(checks: tuple[Check, ...], outcomes: tuple[Outcome, ...], wanted: Result) -> str:

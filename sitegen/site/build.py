@@ -6,17 +6,13 @@ from sitegen.render.home import headline_of, top_pages
 from sitegen.render.html import Html
 from sitegen.render.masks import Masker
 from sitegen.render.pages import HANDOFF, MOST_CASES_WITH_HANDOFF, Page, project_pages
-from sitegen.render.publish import MAX_SIZE, Publication
+from sitegen.render.publish import MAX_SIZE
 from sitegen.render.single_file import single_file
 from sitegen.render.tables import Tables
 from sitegen.site.evaluator import Evaluator
 from sitegen.site.look import read_look
 from sitegen.site.output import OutputFolder, Stamp, Written, refuse_sources_inside, stamp_of
 from sitegen.site.reading import Reading
-
-
-def _handoff(html: Html, publication: Publication, max_size: int | None) -> str:
-    return single_file(publication, html, max_size)
 
 
 class Site:
@@ -65,6 +61,6 @@ class Site:
             tables, folder = Tables(publication), publication.folder
             headlines.append(headline_of(tables))
             if len(publication.entries) <= MOST_CASES_WITH_HANDOFF:
-                pages.append(Page(f"{folder}/{HANDOFF}", _handoff, (publication, self._max_size)))
+                pages.append(Page(f"{folder}/{HANDOFF}", single_file, (publication, self._max_size)))
             pages += project_pages(tables)
         return pages + top_pages(title, headlines)

@@ -1,6 +1,6 @@
 """Applying the gates to each source, and saying what failed and why."""
 
-from sitegen.errors import about, plural
+from sitegen.errors import about, first, plural
 from sitegen.evidence.gates import Finding, Gates, apply_gates, gated_columns
 from sitegen.render.excerpts import excerpt
 from sitegen.render.masks import Masker
@@ -26,7 +26,7 @@ def gate(reading: Reading, gates: Gates) -> tuple[list[str], bool]:
         tables = Tables(evaluator.publish(reading, source, evidence))
         masker = Masker(reading.masks, tables.publication.masked_values)
         lines.append(f"Project: {excerpt(tables.evidence.name, 200)}")
-        lines += [f"  Variant {each.name} passes {plain(each.headline())}" for each in tables.variants]
+        lines += [f"  Variant {plain(each.sentence())}" for each in tables.variants]
         lines += [f"  {plain(each.sentence())}" for each in tables.comparisons]
         lines += [f"  {plain(line.parts)}" for line in baseline_lines(tables)]
         for finding in apply_gates(evidence, gates, columns):
@@ -41,12 +41,11 @@ def _lines(finding: Finding, tables: Tables, masker: Masker) -> list[str]:
     column, offenders = finding.column, [] if finding.held else finding.offenders
     variant = "" if column is None else f"{tables.variants[column].name}, "
     detail = excerpt(masker.clean(finding.detail), 400)
-    lines = [f"{'ok  ' if finding.held else 'FAIL'}  {variant}{finding.rule}: {detail}"]
+    listed = []
     for offender in offenders[:_MOST_LISTED]:
         at = offender.position
         why = "" if at is None or column is None else cause(tables.evidence.cases[at], column)
         reason = f" ({excerpt(why, LONGEST_REASON)})" if why else ""
-        lines.append(f"        - {excerpt(masker.clean(offender.name), 100)}: {offender.problem}{reason}")
-    if len(offenders) > _MOST_LISTED:
-        lines.append(f"        and {len(offenders) - _MOST_LISTED:,} more")
-    return lines
+        listed.append(f"- {excerpt(masker.clean(offender.name), 100)}: {offender.problem}{reason}")
+    heading = f"{'ok  ' if finding.held else 'FAIL'}  {variant}{finding.rule}: {detail}"
+    return [heading, *(f"      {line}" for line in first(listed, _MOST_LISTED, len(offenders)))]

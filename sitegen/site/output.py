@@ -129,9 +129,7 @@ class OutputFolder:
     def _refuse_foreign(self, new: set[str], folders: set[str]) -> set[str]:
         """Returns the folders that exist already."""
         present = {""}
-        for name in sorted(
-            {part for folder in folders for part in (folder, folder.partition("/")[0]) if part}
-        ):
+        for name in _with_parents(folders):
             path = self._folder / name
             if path.is_symlink() or path.is_file():
                 raise self._foreign(path)
@@ -164,19 +162,21 @@ class OutputFolder:
     def _prune(self, names: set[str]) -> int:
         removed, root = 0, self._folder.resolve()
         folders = {name.rpartition("/")[0] for name in names}
-        real = {
-            folder for folder in folders if (root / folder).resolve() == root / folder
-        }  # links are not followed
+        # Links are not followed.
+        real = {folder for folder in folders if (root / folder).resolve() == root / folder}
         for name in names:
             if name.rpartition("/")[0] in real and not (root / name).is_dir():
                 (root / name).unlink(missing_ok=True)
                 removed += 1
-        for folder in sorted(
-            {part for each in real for part in (each, each.partition("/")[0]) if part}, reverse=True
-        ):
+        for folder in reversed(_with_parents(real)):
             with suppress(OSError):  # it still holds something
                 (root / folder).rmdir()
         return removed
+
+
+def _with_parents(folders: set[str]) -> list[str]:
+    """Each folder below the site's own, parents first."""
+    return sorted({part for folder in folders for part in (folder, folder.partition("/")[0]) if part})
 
 
 def _holds(path: str, data: bytes) -> bool:

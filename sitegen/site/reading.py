@@ -68,7 +68,7 @@ class Reading:
 
     def read(self) -> "Reading":
         options = self.options
-        Masker(options.masks)
+        Masker(options.masks)  # refuses a bad pattern, before any message needs it
         if options.baseline and options.since:
             raise InputError("--baseline and --since each name the baseline. Give one of them.")
         self._read_settings()

@@ -13,7 +13,7 @@ from sitegen.site.reading import Reading
 
 
 def project_url(base: str, folder: str) -> str:
-    """The address of a project's folder, from that of the site or of the folder itself."""
+    """The address of a project's folder, from that of the site."""
     try:
         parts = urlsplit(base)
     except ValueError:
@@ -47,7 +47,7 @@ def report_text(
         from sitegen.render.single_file import single_file
         from sitegen.site.look import read_look
 
-        return single_file(publication, Html(read_look(reading)), max_size)
+        return single_file(Html(read_look(reading)), publication, max_size)
     if format == "md":
         from sitegen.render import markdown
 

@@ -54,7 +54,7 @@ def _test(row: Any, steps: Steps) -> Test:
     try:
         convert(typed(row), Test)
     except Fault as fault:
-        raise Fault(steps + fault.steps, fault.problem) from None
+        raise fault.under(steps) from None
     # The values are taken as typed: the converted ones only proved the shape.
     given = {key: value for key, value in row.items() if typed(value) is not None}
     for at, assertion in enumerate(given.get("assert", ())):

@@ -13,11 +13,15 @@ _LONGEST_CODE = 120
 _SPELLED = ("type", "value", "metric", "threshold")
 
 
+def short_reference(text: str) -> str:
+    return without_paths(text).removeprefix("file://")
+
+
 def portable(value: Any) -> Any:
     """The value with each `file://` reference cut down to what is the same on every machine."""
     if isinstance(value, str):
         text = plain_text(value)
-        return without_paths(text).removeprefix("file://") if text.startswith("file://") else text
+        return short_reference(text) if text.startswith("file://") else text
     if isinstance(value, dict):
         return {key: portable(each) for key, each in value.items()}
     return [portable(each) for each in value] if isinstance(value, list) else value

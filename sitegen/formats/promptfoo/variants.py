@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sitegen.formats.chats import is_chat, system_and_prompt
 from sitegen.formats.naming import numbered, variant_ids
 from sitegen.formats.promptfoo.export import Export, Prompt, Provider, Row
-from sitegen.formats.scrub import without_paths
+from sitegen.formats.promptfoo.names import short_reference
 from sitegen.formats.values import plain_text
 from sitegen.model import Variant
 
@@ -34,7 +34,7 @@ def provider_of(row: Row) -> Provider:
 
 def provider_name(name: str) -> str:
     """Without folders, and an address without its credentials, path and query."""
-    return _ADDRESS.sub(r"\1\2", without_paths(name).removeprefix("file://"))
+    return _ADDRESS.sub(r"\1\2", short_reference(name))
 
 
 def chat_or_text(raw: object) -> tuple[str | None, str]:
@@ -89,11 +89,11 @@ def _title_and_template(column: Column) -> tuple[str, str | None]:
     """The part of a label that is not the template's text, which may be nothing, and the template."""
     label, template = column.label, column.template
     if label.strip() != (template or "").strip() and (file := _FILE_LABEL.match(label)):
-        return file[1] or without_paths(file[2]).removeprefix("file://"), template or label[file.end() :]
+        return file[1] or short_reference(file[2]), template or label[file.end() :]
     is_text = "{{" in label or "\n" in label or len(label) > _LONGEST_LABEL
     if is_text or label.strip() == (template or "").strip():
         return "", template or label or None
-    return without_paths(label).removeprefix("file://").strip(), template
+    return short_reference(label).strip(), template
 
 
 def variants_of(columns: Sequence[Column]) -> list[Variant]:
