@@ -22,7 +22,7 @@ class Site:
         self.folder, self._max_size, self._remembers = folder, max_size, remembers
         self._evaluator = Evaluator()
         self._html: Html | None = None
-        self._built: dict[str, tuple[Page, Stamp | None]] = {}
+        self._built: dict[str, tuple[Page, Stamp]] = {}
 
     def build(self, reading: Reading) -> Written:
         look = read_look(reading)
@@ -48,8 +48,11 @@ class Site:
             written = OutputFolder(self.folder).update([page.path for page in pages], pick_due, text_of)
         if self._remembers:
             stamps = {pages[number].path: stamp_of(root + pages[number].path) for number in due}
+            # A page that is already gone again has no stamp, and is forgotten so that it is due next time.
             self._built = {
-                page.path: (page, stamps.get(page.path) or self._built[page.path][1]) for page in pages
+                page.path: (page, stamp)
+                for page in pages
+                if (stamp := stamps[page.path] if page.path in stamps else self._built[page.path][1])
             }
         return written
 

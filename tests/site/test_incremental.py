@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import sitegen
 from sitegen.site.build import Site
+from sitegen.site.output import OutputFolder
 from sitegen.site.reading import Options, Reading
 from tests.decided import decided
 from tests.helpers import GOOD, case, project, recording, write
@@ -91,3 +92,20 @@ def test_a_pattern_is_tried_again_once_its_cause_is_gone(tmp_path):
         )
     sitegen.build(tmp_path / "p.json", tmp_path / "cold")
     assert files_in(tmp_path / "site") == files_in(tmp_path / "cold")
+
+
+def test_a_site_deleted_just_as_it_is_written_comes_back_whole(tmp_path, monkeypatch):
+    source = write(tmp_path / "p.json", project(case("a", "good", "bad")))
+    site, update = Site(tmp_path / "site", remembers=True), OutputFolder.update
+
+    def update_and_delete(folder, *arguments):
+        written = update(folder, *arguments)
+        shutil.rmtree(site.folder)
+        return written
+
+    with monkeypatch.context() as patch:
+        patch.setattr(OutputFolder, "update", update_and_delete)
+        site.build(Reading(Options(sources=(source,))).read())
+    site.build(Reading(Options(sources=(source,))).read())
+    sitegen.build(source, tmp_path / "cold")
+    assert files_in(site.folder) == files_in(tmp_path / "cold")
